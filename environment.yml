@@ -1,0 +1,49 @@
+name: strida
+channels:
+  - conda-forge
+dependencies:
+  # toolchain
+  - gxx_linux-64=14
+  - sysroot_linux-64=2.28
+  - cmake>=3.28
+  - ninja
+  - ccache
+  - python=3.12
+  - pip
+  # libraries
+  - libhwy=1.4
+  - sleef
+  - tbb-devel=2023
+  - openblas=0.3.34
+  - libopenblas=*=*pthreads*
+  - wgpu-native=27
+  - webgpu-headers
+  - libboost-headers
+  # a software adapter, so the GPU kernels are tested without a GPU
+  - mesa-lavapipe
+  - libvulkan-loader
+  # CUDA's headers, and NVRTC to compile the generated kernels without a GPU
+  - cuda-version=13.0
+  - cuda-nvrtc-dev
+  - cuda-cudart-dev
+  - cuda-crt-dev_linux-64
+  - libcublas-dev
+  # Python module and wheel
+  - nanobind=2.12
+  - scikit-build-core
+  - auditwheel
+  - patchelf
+  # tests and linters
+  - gtest
+  - benchmark
+  - pytest
+  - pytest-xdist
+  - hypothesis
+  - numpy
+  - scipy
+  - mpmath
+  - scikit-learn
+  - clang-format
+  - clang-tools
+  - ruff
+  - mypy

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "strida/array.hpp"
+#include "strida/counting.hpp"
+#include "strida/creation.hpp"
+#include "strida/device.hpp"
+#include "strida/dims.hpp"
+#include "strida/dtype.hpp"
+#include "strida/elementwise.hpp"
+#include "strida/error.hpp"
+#include "strida/evaluation.hpp"
+#include "strida/indexing.hpp"
+#include "strida/io.hpp"
+#include "strida/linalg.hpp"
+#include "strida/manipulation.hpp"
+#include "strida/reduction.hpp"
+#include "strida/sorting.hpp"
+#include "strida/statistics.hpp"

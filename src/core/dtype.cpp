@@ -1,0 +1,67 @@
+#include "core/dtype.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+namespace strida {
+
+std::string_view to_string(DType dtype) {
+  constexpr std::string_view names[] = {"bool",   "int8",   "int16",  "int32",   "int64",  "uint8",
+                                        "uint16", "uint32", "uint64", "float32", "float64"};
+  return names[static_cast<int>(dtype)];
+}
+
+DType promote_types(DType a, DType b) {
+  if (a > b) std::swap(a, b);  // now bool < signed < unsigned < float
+  if (a == bool_ || a == b) return b;
+  if (is_floating(b)) return b == float32 && itemsize(a) <= 2 ? float32 : float64;
+  if (is_signed_integer(a) == is_signed_integer(b)) return b;
+  return b == uint64 ? float64 : signed_of_width(std::max(itemsize(a), 2 * itemsize(b)));
+}
+
+Bits to_bits(Scalar value, DType dtype) {
+  return visit_dtype(dtype, [&]<class T>(T element) {
+    using Limits = std::numeric_limits<T>;
+    const double real = value.as<double>();
+    if (!is_integer(dtype) || value.dtype() != float64) {
+      element = value.as<T>();
+    } else if (real <= static_cast<double>(Limits::lowest())) {
+      element = Limits::lowest();
+    } else if (real >= static_cast<double>(Limits::max())) {
+      element = Limits::max();
+    } else if (!std::isnan(real)) {
+      element = value.as<T>();
+    }
+    Bits bits = 0;
+    std::memcpy(&bits, &element, sizeof element);
+    return bits;
+  });
+}
+
+Scalar from_bits(Bits bits, DType dtype) {
+  return visit_dtype(dtype, [&](auto element) {
+    std::memcpy(&element, &bits, sizeof element);
+    return Scalar(element);
+  });
+}
+
+Scalar lowest_value(DType dtype) {
+  if (is_floating(dtype)) return -std::numeric_limits<double>::infinity();
+  return visit_dtype(dtype, []<class T>(T) { return Scalar(std::numeric_limits<T>::lowest()); });
+}
+
+Scalar highest_value(DType dtype) {
+  if (is_floating(dtype)) return std::numeric_limits<double>::infinity();
+  return visit_dtype(dtype, []<class T>(T) { return Scalar(std::numeric_limits<T>::max()); });
+}
+
+bool fits(Scalar integer, DType dtype) {
+  if (integer.dtype() == uint64) return dtype == uint64;
+  const auto value = integer.as<int64_t>();
+  return value < 0 ? value >= lowest_value(dtype).as<int64_t>()
+                   : static_cast<uint64_t>(value) <= highest_value(dtype).as<uint64_t>();
+}
+
+}  // namespace strida

@@ -1,0 +1,9 @@
+#include "core/error.hpp"
+
+namespace strida {
+
+std::string format_arguments(std::string_view pattern, std::format_args arguments) {
+  return std::vformat(pattern, arguments);
+}
+
+}  // namespace strida
