@@ -12,6 +12,7 @@ if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(warnings -Wall -Wextra -Wno-psabi -Wno-missing-field-initializers)
 
 find_package(hwy 1.4 CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
@@ -38,7 +39,7 @@ if(CUDA_INCLUDE_DIR)
   target_compile_definitions(strida PRIVATE STRIDA_HAS_CUDA)
 endif()
 # No contraction, so that fused and unfused results are bit-identical.
-target_compile_options(strida PRIVATE -Wall -Wextra -Wno-psabi -Wno-missing-field-initializers
+target_compile_options(strida PRIVATE ${warnings}
                        -ffp-contract=off -fno-math-errno -fno-semantic-interposition)
 # A baseline, AVX2, AVX-512 and NEON only.
 target_compile_definitions(strida PRIVATE
@@ -46,3 +47,11 @@ target_compile_definitions(strida PRIVATE
 target_link_libraries(strida PRIVATE hwy::hwy hwy::hwy_contrib TBB::tbb ${SLEEF_LIBRARY}
                       ${WGPU_LIBRARY} ${OPENBLAS_LIBRARY} ${CMAKE_DL_LIBS})
 target_link_options(strida PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
+
+if(STRIDA_PYTHON)
+  add_subdirectory(python)
+endif()
+if(STRIDA_DEVELOP)
+  # Built on request, so that a change to the library reaches Python quickly.
+  add_subdirectory(tests/cpp EXCLUDE_FROM_ALL)
+endif()

@@ -1,0 +1,107 @@
+#include "strida/creation.hpp"
+
+#include "core/error.hpp"
+#include "exchange.hpp"
+#include "strida/manipulation.hpp"
+
+namespace strida::python {
+namespace {
+
+using MaybeDType = std::optional<DType>;
+using MaybeDevice = std::optional<Device>;
+
+nb::object as_array(Data data, MaybeDType dtype, MaybeDevice device,
+                    std::optional<bool> wants_copy) {
+  const Array* array = array_in(data.object);
+  const bool unchanged = array != nullptr && dtype.value_or(array->dtype()) == array->dtype() &&
+                         device.value_or(array->device()) == array->device();
+  if (unchanged) return wants_copy == true ? to_object(copy(*array)) : nb::borrow(data.object);
+  if (wants_copy == false) {
+    fail<ValueError>(
+        "asarray: copy=False expects a strida array of the dtype and device asked for, got {}",
+        array != nullptr ? "one that must be converted" : class_name(data.object));
+  }
+  return to_object(to_array(data.object, {dtype, device}));
+}
+
+/// Binds `name(first, *, dtype=None, device=None)`.
+template <class First>
+void bind_filled(nb::module_& module, const char* name,
+                 Array (*function)(const First&, const CreateOptions&), const char* description) {
+  module.def(
+      name,
+      [function](const First& first, MaybeDType dtype, MaybeDevice device) {
+        return function(first, {dtype, device});
+      },
+      nb::arg(std::same_as<First, Array> ? "x" : "shape"), nb::kw_only(), "dtype"_a = nb::none(),
+      "device"_a = nb::none(), description);
+}
+
+void bind_constants(nb::module_& module) {
+  bind_filled(module, "empty", empty, "An array whose elements are yet to be written.");
+  bind_filled(module, "zeros", zeros, "An array of zeros.");
+  bind_filled(module, "ones", ones, "An array of ones.");
+  bind_filled(module, "empty_like", empty_like, "`empty` with the shape, dtype and device of `x`.");
+  bind_filled(module, "zeros_like", zeros_like, "Zeros with the shape, dtype and device of `x`.");
+  bind_filled(module, "ones_like", ones_like, "Ones with the shape, dtype and device of `x`.");
+  module.def(
+      "full",
+      [](const Shape& shape, Scalar value, MaybeDType dtype, MaybeDevice device) {
+        return full(shape, value, {dtype, device});
+      },
+      "shape"_a, "fill_value"_a, nb::kw_only(), "dtype"_a = nb::none(), "device"_a = nb::none(),
+      "An array in which every element is `fill_value`.");
+  module.def(
+      "full_like",
+      [](const Array& x, Scalar value, MaybeDType dtype, MaybeDevice device) {
+        return full_like(x, value, {dtype, device});
+      },
+      "x"_a, "fill_value"_a, nb::kw_only(), "dtype"_a = nb::none(), "device"_a = nb::none(),
+      "`full` with the shape, dtype and device of `x`.");
+}
+
+void bind_patterns(nb::module_& module) {
+  module.def(
+      "arange",
+      [](Scalar start, std::optional<Scalar> stop, Scalar step, MaybeDType dtype,
+         MaybeDevice device) {
+        return stop ? arange(start, *stop, step, {dtype, device})
+                    : arange(0, start, step, {dtype, device});
+      },
+      "start"_a, "stop"_a = nb::none(), "step"_a = 1, nb::kw_only(), "dtype"_a = nb::none(),
+      "device"_a = nb::none(),
+      "`start, start + step, ...` up to but without `stop`. A lone number is the stop.");
+  module.def(
+      "linspace",
+      [](double start, double stop, int64_t count, MaybeDType dtype, MaybeDevice device,
+         bool endpoint) { return linspace(start, stop, count, {dtype, device, endpoint}); },
+      "start"_a, "stop"_a, "num"_a, nb::kw_only(), "dtype"_a = nb::none(), "device"_a = nb::none(),
+      "endpoint"_a = true, "`num` evenly spaced numbers from `start` to `stop`.");
+  module.def(
+      "eye",
+      [](int64_t rows, std::optional<int64_t> columns, int64_t diagonal, MaybeDType dtype,
+         MaybeDevice device) { return eye(rows, {columns, diagonal, dtype, device}); },
+      "n_rows"_a, "n_cols"_a = nb::none(), nb::kw_only(), "k"_a = 0, "dtype"_a = nb::none(),
+      "device"_a = nb::none(),
+      "A matrix with ones on diagonal `k`, which is above the main one when positive.");
+}
+
+}  // namespace
+
+void bind_creation(nb::module_& module) {
+  module.def(
+      "asarray",
+      [](Data data, MaybeDType dtype, MaybeDevice device, std::optional<bool> copy) {
+        return nb::typed<nb::object, Array>(as_array(data, dtype, device, copy));
+      },
+      "obj"_a, "dtype"_a = nb::none(), nb::kw_only(), "device"_a = nb::none(),
+      "copy"_a = nb::none(),
+      "An array from a number, nested sequences, a NumPy array or a buffer, all of which are "
+      "copied.\n\n"
+      "A strida array is returned as it is, unless its dtype or device must change or `copy` is "
+      "true.");
+  bind_constants(module);
+  bind_patterns(module);
+}
+
+}  // namespace strida::python

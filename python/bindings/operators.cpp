@@ -1,0 +1,221 @@
+// The type slots of `Array`: operators, indexing and length.
+
+#include <type_traits>
+#include <vector>
+
+#include "core/error.hpp"
+#include "exchange.hpp"
+#include "strida/elementwise.hpp"
+#include "strida/linalg.hpp"
+
+namespace strida::python {
+namespace {
+
+/// Python calls slots directly, so they report errors its way: by null, or else by -1.
+template <class Body>
+auto guarded(const Body& body) noexcept {
+  constexpr bool gives_object = std::is_base_of_v<nb::object, decltype(body())>;
+  try {
+    if constexpr (gives_object) {
+      return body().release().ptr();
+    } else {
+      return body();
+    }
+  } catch (...) {
+    set_python_error();
+  }
+  if constexpr (gives_object) {
+    return static_cast<PyObject*>(nullptr);
+  } else {
+    return decltype(body()){-1};
+  }
+}
+
+const Array& self_array(PyObject* self) {
+  const Array* array = array_in(self);
+  if (array == nullptr)
+    fail<TypeError>("expected an array made by strida, got an uninitialised one");
+  return *array;
+}
+
+nb::object not_implemented() { return nb::borrow(Py_NotImplemented); }
+
+template <UnaryFunction function>
+PyObject* unary(PyObject* self) {
+  return guarded([&] { return to_object(function(self_array(self))); });
+}
+
+PyObject* combine(BinaryFunction function, PyObject* a, PyObject* b) {
+  return guarded([&] {
+    return is_operand(a) && is_operand(b) ? to_object(apply(function, a, b)) : not_implemented();
+  });
+}
+
+PyObject* update(BinaryFunction function, PyObject* self, PyObject* operand) {
+  return guarded([&] {
+    if (!is_operand(operand)) return not_implemented();
+    const Array& target = self_array(self);
+    update_in_place(target, function, Operand(operand, &target));
+    return nb::borrow(self);
+  });
+}
+
+template <BinaryFunction function>
+PyObject* binary(PyObject* a, PyObject* b) {
+  return combine(function, a, b);
+}
+
+template <BinaryFunction function>
+PyObject* in_place(PyObject* self, PyObject* operand) {
+  return update(function, self, operand);
+}
+
+PyObject* power(PyObject* a, PyObject* b, PyObject* modulus) {
+  return modulus == Py_None ? combine(pow, a, b) : not_implemented().release().ptr();
+}
+
+PyObject* power_in_place(PyObject* self, PyObject* operand, PyObject* /*modulus*/) {
+  return update(pow, self, operand);
+}
+
+PyObject* quotient_and_remainder(PyObject* a, PyObject* b) {
+  return guarded([&]() -> nb::object {
+    if (!is_operand(a) || !is_operand(b)) return not_implemented();
+    return nb::make_tuple(apply(floor_divide, a, b), apply(remainder, a, b));
+  });
+}
+
+Array matrix_product(const ArrayLike& a, const ArrayLike& b) {
+  if (a.array() == nullptr || b.array() == nullptr) {
+    fail<ValueError>("matmul: expected arrays with at least one axis, got a number");
+  }
+  return matmul(*a.array(), *b.array());
+}
+
+PyObject* compare(PyObject* a, PyObject* b, int relation) {
+  static_assert(Py_LT == 0 && Py_LE == 1 && Py_EQ == 2 && Py_NE == 3 && Py_GT == 4 && Py_GE == 5);
+  constexpr BinaryFunction relations[] = {less,      less_equal, equal,
+                                          not_equal, greater,    greater_equal};
+  return combine(relations[relation], a, b);
+}
+
+bool is_integer_index(nb::handle object) {
+  if (PyLong_Check(object.ptr())) return !PyBool_Check(object.ptr());
+  if (const Array* array = array_in(object))
+    return array->ndim() == 0 && is_integer(array->dtype());
+  return PyIndex_Check(object.ptr()) != 0 &&
+         nb::getattr(object, "ndim", nb::int_(0)).equal(nb::int_(0));
+}
+
+Index index_of(nb::handle object) {
+  if (PySlice_Check(object.ptr())) {
+    Py_ssize_t start = 0, stop = 0, step = 0;
+    if (PySlice_Unpack(object.ptr(), &start, &stop, &step) != 0) nb::raise_python_error();
+    return Slice{start, stop, step};
+  }
+  if (object.is_none()) return newaxis;
+  if (object.ptr() == Py_Ellipsis) return ellipsis;
+  if (!is_integer_index(object)) {
+    fail<IndexError>(
+        "index: expected an integer, a slice, ... or None, got {}; take, scatter and where pick "
+        "elements by arrays",
+        class_name(object));
+  }
+  const Py_ssize_t position = PyNumber_AsSsize_t(object.ptr(), PyExc_IndexError);
+  if (position == -1 && PyErr_Occurred() != nullptr) nb::raise_python_error();
+  return position;
+}
+
+/// Calls `use` with what stands between the brackets.
+template <class Use>
+auto with_indices(nb::handle key, const Use& use) {
+  if (!PyTuple_Check(key.ptr())) {
+    const Index only = index_of(key);
+    return use(std::span<const Index>(&only, 1));
+  }
+  std::vector<Index> indices;
+  indices.reserve(nb::len(key));
+  for (const nb::handle item : nb::borrow<nb::tuple>(key)) indices.push_back(index_of(item));
+  return use(std::span<const Index>(indices));
+}
+
+PyObject* get_item(PyObject* self, PyObject* key) {
+  return guarded([&] {
+    return with_indices(key,
+                        [&](auto indices) { return to_object(self_array(self).get(indices)); });
+  });
+}
+
+/// Host data takes the target's dtype on the way, so the device need not support its own.
+void assign(const Array& target, std::span<const Index> indices, nb::handle value) {
+  if (array_in(value) != nullptr || PyFloat_CheckExact(value.ptr()) || PyLong_Check(value.ptr())) {
+    target.set(indices, Operand(value, &target));
+  } else {
+    target.set(indices, to_array(value, {.dtype = target.dtype(), .device = target.device()}));
+  }
+}
+
+int set_item(PyObject* self, PyObject* key, PyObject* value) {
+  return guarded([&] {
+    if (value == nullptr) fail<ValueError>("del: an array's elements cannot be deleted");
+    with_indices(key, [&](auto indices) { assign(self_array(self), indices, value); });
+    return 0;
+  });
+}
+
+Py_ssize_t length(PyObject* self) {
+  return guarded([&]() -> Py_ssize_t {
+    const Array& x = self_array(self);
+    if (x.ndim() == 0)
+      fail<TypeError>("len: expected an array with at least one axis, got a 0-d one");
+    return x.shape()[0];
+  });
+}
+
+/// Iteration calls this until it raises IndexError.
+PyObject* item_at(PyObject* self, Py_ssize_t position) {
+  return guarded([&] { return to_object(self_array(self)[position]); });
+}
+
+template <class Function>
+PyType_Slot slot(int name, Function* function) {
+  return {name, reinterpret_cast<void*>(function)};
+}
+
+}  // namespace
+
+const PyType_Slot* array_slots() {
+#define STRIDA_SLOTS(name, function) \
+  slot(Py_nb_##name, binary<function>), slot(Py_nb_inplace_##name, in_place<function>)
+  static const PyType_Slot slots[] = {
+      STRIDA_SLOTS(add, add),
+      STRIDA_SLOTS(subtract, subtract),
+      STRIDA_SLOTS(multiply, multiply),
+      STRIDA_SLOTS(true_divide, divide),
+      STRIDA_SLOTS(floor_divide, floor_divide),
+      STRIDA_SLOTS(remainder, remainder),
+      STRIDA_SLOTS(and, bitwise_and),
+      STRIDA_SLOTS(or, bitwise_or),
+      STRIDA_SLOTS(xor, bitwise_xor),
+      STRIDA_SLOTS(lshift, bitwise_left_shift),
+      STRIDA_SLOTS(rshift, bitwise_right_shift),
+      STRIDA_SLOTS(matrix_multiply, matrix_product),
+      slot(Py_nb_power, power),
+      slot(Py_nb_inplace_power, power_in_place),
+      slot(Py_nb_divmod, quotient_and_remainder),
+      slot(Py_nb_negative, unary<negative>),
+      slot(Py_nb_positive, unary<positive>),
+      slot(Py_nb_absolute, unary<abs>),
+      slot(Py_nb_invert, unary<bitwise_invert>),
+      slot(Py_tp_richcompare, compare),
+      slot(Py_mp_subscript, get_item),
+      slot(Py_mp_ass_subscript, set_item),
+      slot(Py_sq_length, length),
+      slot(Py_sq_item, item_at),
+      {0, nullptr},
+  };
+#undef STRIDA_SLOTS
+  return slots;
+}
+
+}  // namespace strida::python

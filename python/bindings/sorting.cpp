@@ -1,0 +1,26 @@
+#include "strida/sorting.hpp"
+
+#include "module.hpp"
+
+namespace strida::python {
+namespace {
+
+void bind_sort(nb::module_& module, const char* name,
+               Array (*function)(const Array&, const SortOptions&), const char* description) {
+  module.def(
+      name,
+      [function](const Array& x, int axis, bool descending, bool stable) {
+        return function(x, {axis, descending, stable});
+      },
+      "x"_a, "axis"_a = -1, nb::kw_only(), "descending"_a = false, "stable"_a = true, description);
+}
+
+}  // namespace
+
+void bind_sorting(nb::module_& module) {
+  bind_sort(module, "sort", sort, "A copy sorted along `axis`. NaN ranks above every number.");
+  bind_sort(module, "argsort", argsort,
+            "The positions that sort `x` along `axis`. Equal elements keep their order.");
+}
+
+}  // namespace strida::python

@@ -1,0 +1,36 @@
+"""Arrays on the CPU, CUDA and WebGPU. Calls record work, which runs fused when a value is read."""
+
+import os as _os
+import sys as _sys
+from math import e as e
+from math import inf as inf
+from math import nan as nan
+from math import pi as pi
+
+_flags = _sys.getdlopenflags()
+_sys.setdlopenflags(_os.RTLD_LAZY)
+from strida import _core
+
+_sys.setdlopenflags(_flags)
+from strida._core import *
+from strida._core import __version__ as __version__
+from strida._typing import ModeResult as ModeResult
+from strida._typing import UniqueAllResult as UniqueAllResult
+from strida._typing import UniqueCountsResult as UniqueCountsResult
+from strida._typing import UniqueInverseResult as UniqueInverseResult
+
+__array_api_version__ = "2025.12"
+
+newaxis = None
+
+bool = _core.DType("bool")
+int8 = _core.DType("int8")
+int16 = _core.DType("int16")
+int32 = _core.DType("int32")
+int64 = _core.DType("int64")
+uint8 = _core.DType("uint8")
+uint16 = _core.DType("uint16")
+uint32 = _core.DType("uint32")
+uint64 = _core.DType("uint64")
+float32 = _core.DType("float32")
+float64 = _core.DType("float64")

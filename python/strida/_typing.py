@@ -1,0 +1,42 @@
+"""The named tuples that functions return, and the types that their signatures name."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from types import EllipsisType
+    from typing import SupportsIndex
+
+    import numpy.typing
+
+    from strida._core import Array, DType
+
+# These aliases are evaluated only on demand, so importing strida does not import NumPy.
+type ArrayLike = Array | numpy.typing.ArrayLike
+type DTypeLike = DType | numpy.typing.DTypeLike
+type AxisIndex = SupportsIndex | slice | EllipsisType | None
+type Index = AxisIndex | tuple[AxisIndex, ...]
+type ScatterReduce = Literal["sum", "prod", "min", "max", "mean"]
+
+
+class ModeResult(NamedTuple):
+    values: Array
+    counts: Array
+
+
+class UniqueCountsResult(NamedTuple):
+    values: Array
+    counts: Array
+
+
+class UniqueInverseResult(NamedTuple):
+    values: Array
+    inverse_indices: Array
+
+
+class UniqueAllResult(NamedTuple):
+    values: Array
+    indices: Array
+    inverse_indices: Array
+    counts: Array

@@ -1,0 +1,9 @@
+find_package(GTest CONFIG REQUIRED)
+
+# Tests may include the library's private headers.
+file(GLOB tests CONFIGURE_DEPENDS *.cpp)
+add_executable(strida_tests ${tests})
+target_include_directories(strida_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(strida_tests PRIVATE ${warnings} -O1)
+target_link_libraries(strida_tests PRIVATE strida GTest::gtest_main)
+set_target_properties(strida_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
