@@ -1,0 +1,21 @@
+#pragma once
+
+#include "cpu/region/box.hpp"
+
+// The vector loops that move data, compiled once for each element width.
+
+namespace strida::cpu {
+
+/// Copies a 2-d block. `inner` is the axis along which the destination's stride is smallest.
+void copy_plane(std::byte* to, const std::byte* from, Move outer, Move inner, int width);
+
+/// Writes `count` copies of the element at `value`.
+inline void fill_elements(void* to, const void* value, int64_t count, int width) {
+  copy_plane(static_cast<std::byte*>(to), static_cast<const std::byte*>(value), {1, 0, 0},
+             {count, 0, 1}, width);
+}
+
+/// Writes `first`, `first + step` and so on.
+void write_sequence(int64_t* to, int64_t first, int64_t step, int64_t count);
+
+}  // namespace strida::cpu
