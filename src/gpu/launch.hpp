@@ -29,6 +29,7 @@ class Launch {
   template <class... Variant>
   Launch(Runtime& runtime, const char* name, const Variant&... variant)
       : runtime_(runtime), name_(name), key_(name) {
+    reserve();
     append_to_key(key_, '\0', variant...);
   }
 
@@ -51,12 +52,17 @@ class Launch {
     bool writable;
   };
 
+  void reserve();
+  Memory bind(const Binding& binding, DType dtype, bool writable);
+  void check_bindings() const;
+  Kernel record(int group_size, const Block& body) const;
+
   Runtime& runtime_;
   const char* name_;
   std::string key_;
   std::vector<Binding> bindings_;
   std::vector<BufferParameter> buffers_;
-  std::vector<DType> scalars_;
+  std::string scalar_types_;
   std::vector<uint32_t> scalar_words_;
 };
 

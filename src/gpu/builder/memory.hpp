@@ -17,8 +17,8 @@ class Memory {
   /// Threads may store neighbouring narrow elements at once, though WebGPU then needs atomics.
   void store(Value index, Value value) const;
 
-  /// `count` elements of a buffer from `first`, in the widest accesses that fit. `count` is a power
-  /// of two and divides `first`. A buffer is fastest when all of its accesses have one width.
+  /// `count` elements from `first`, in the widest accesses that fit. `count` is a power of two and
+  /// divides `first`. On WebGPU no access to a memory is wider than its narrowest store.
   Values load_vector(Value first, int count) const;
   void store_vector(Value first, const Values& values) const;
 

@@ -35,15 +35,29 @@ class Value {
  public:
   Value() = default;
   template <Element T>
-  Value(T number) : number_(number), type_(std::same_as<T, bool> ? Type::boolean : std::floating_point<T> ? Type::f32 : Type::u32) {}
+  Value(T number)
+      : number_(number),
+        type_(std::same_as<T, bool>    ? Type::boolean
+              : std::floating_point<T> ? Type::f32
+                                       : Type::u32) {}
 
   Type type() const { return type_; }
 
  private:
   friend struct Recorder;
-  static constexpr int32_t plain_number = -1;
+  /// Says what `payload_` is.
+  enum class Origin : uint8_t {
+    number,       ///< Nothing: `number_` has yet to meet a type.
+    constant,     ///< The bits.
+    argument,     ///< The place of the first word among the launch's scalars.
+    instruction,  ///< Its place in the kernel.
+    pair,         ///< The places of the low and the high word.
+  };
+  Value(Origin origin, Type type, Bits payload) : payload_(payload), origin_(origin), type_(type) {}
+
   Scalar number_ = 0;
-  int32_t id_ = plain_number;
+  Bits payload_ = 0;
+  Origin origin_ = Origin::number;
   Type type_ = Type::u32;
 };
 using Values = std::vector<Value>;

@@ -1,0 +1,170 @@
+#include "gpu/cuda/printer.hpp"
+
+#include "gpu/builder/printer.hpp"
+
+namespace strida::gpu::cuda {
+namespace {
+
+using Space = Storage::Space;
+
+/// With a width appended, each number type's name is that of CUDA's vector of it.
+std::string_view spelling(Type type) {
+  constexpr std::string_view names[] = {"bool", "int", "uint", "longlong", "ulonglong", "float", "double"};
+  return names[static_cast<int>(type)];
+}
+
+/// The type that a load or store moves.
+std::string piece_type(const Instruction& access) {
+  if (access.bytes < word_bytes) return access.bytes == 1 ? "unsigned char" : "unsigned short";
+  if (access.components() == 1) return std::string(spelling(access.type));
+  return text("{}{}", spelling(access.type), access.components());
+}
+
+/// Signed overflow is undefined in C++, so these are done on unsigned operands.
+std::string_view wrapping_operator(const Instruction& instruction) {
+  if (!is_signed(instruction.type)) return "";
+  switch (instruction.opcode) {
+    case Opcode::add: return "+";
+    case Opcode::subtract: return "-";
+    case Opcode::multiply: return "*";
+    case Opcode::shift_left: return "<<";
+    default: return "";
+  }
+}
+
+class CudaPrinter final : public Printer {
+ public:
+  using Printer::Printer;
+
+ private:
+  std::string preamble() const override {
+    std::string parameters;
+    std::string arrays;
+    for (int place = 0; place < std::ssize(kernel().storages); ++place) {
+      (kernel().storages[place].is_buffer() ? parameters : arrays) += storage_declaration(place);
+    }
+    return text(
+        "typedef unsigned uint;\n"
+        "typedef long long longlong;\n"
+        "typedef unsigned long long ulonglong;\n"
+        "struct Scalars {{ uint {}; }};\n"
+        "extern \"C\" __global__ void __launch_bounds__({}) {}({}const Scalars scalars) {{\n{}",
+        join(kernel().scalar_words, ", ", [](int word) { return text("w{}", word); }),
+        kernel().group_size, entry_point(kernel()), parameters, arrays);
+  }
+
+  std::string storage_declaration(int place) const {
+    const Storage& storage = kernel().storages[place];
+    const std::string_view cell = spelling(storage.cell);
+    switch (storage.space) {
+      case Space::input: return text("const {}* __restrict__ m{}, ", cell, place);
+      case Space::output: return text("{}* __restrict__ m{}, ", cell, place);
+      case Space::group: return text("  __shared__ __align__(16) {} m{}[{}];\n", cell, place, storage.cells);
+      case Space::thread: return text("  {} m{}[{}];\n", cell, place, storage.cells);
+      case Space::table: break;
+    }
+    return text("  static const {} m{}[] = {{{}}};\n", cell, place, table_contents(storage));
+  }
+
+  std::string declarator(const Instruction& instruction, const std::string& name) const override {
+    const bool is_vector = instruction.opcode == Opcode::load && instruction.components() > 1;
+    return text("{} {}", is_vector ? piece_type(instruction) : spelling(instruction.type), name);
+  }
+
+  std::string unsigned_literal(Bits bits, Type type) const override {
+    return text("{}{}", bits, is_wide(type) ? "ull" : "u");
+  }
+
+  std::string reinterpret(const std::string& value, Type from, Type to) const override {
+    if (to == Type::f32) return text("__uint_as_float({})", value);
+    if (to == Type::f64) return text("__longlong_as_double({})", value);
+    if (from == Type::f32) return text("({})__float_as_uint({})", spelling(to), value);
+    if (from == Type::f64) return text("({})__double_as_longlong({})", spelling(to), value);
+    return text("({}){}", spelling(to), value);
+  }
+
+  std::string expression(const Instruction& instruction) const override {
+    const Type type = instruction.type;
+    if (const std::string_view symbol = wrapping_operator(instruction); !symbol.empty()) {
+      return text("({0})(({1}){2} {3} ({1}){4})", spelling(type), spelling(unsigned_type(type)),
+                  operand(instruction, 0), symbol, operand(instruction, 1));
+    }
+    switch (instruction.opcode) {
+      case Opcode::thread_index: return "threadIdx.x";
+      case Opcode::group_index: return "blockIdx.x";
+      case Opcode::select: return fill("{0} ? {1} : {2}", instruction);
+      case Opcode::convert: return call(spelling(type), instruction);
+      case Opcode::abs: return call("fabs", instruction);
+      case Opcode::round: return call("rint", instruction);
+      case Opcode::count_ones: return call("__popc", instruction);
+      case Opcode::leading_zeros: return call("__clz", instruction);
+      case Opcode::trailing_zeros: return fill("__clz(__brev({0}))", instruction);
+      case Opcode::ballot: return fill("__ballot_sync(~0u, {0})", instruction);
+      case Opcode::shuffle: return fill("__shfl_sync(~0u, {0}, {1})", instruction);
+      case Opcode::call: return call(instruction.callee + (type == Type::f32 ? "f" : ""), instruction);
+      case Opcode::load: return load(instruction);
+      case Opcode::atomic:
+      case Opcode::compare_exchange: return atomic(instruction);
+      default: return Printer::expression(instruction);
+    }
+  }
+
+  std::string statement(const Instruction& instruction, const std::string& name) const override {
+    switch (instruction.opcode) {
+      case Opcode::barrier: return "__syncthreads();";
+      case Opcode::subgroup_barrier: return "__syncwarp();";
+      case Opcode::store: return store(instruction);
+      default: return Printer::statement(instruction, name);
+    }
+  }
+
+  static std::string piece(const Instruction& access, std::string_view qualifier) {
+    return text("(({}{}*)m{})[{}]", qualifier, piece_type(access), access.storage, operand(access, 0));
+  }
+
+  /// Memory with atomics is volatile, so that other threads' changes are seen. C++ cannot copy a
+  /// volatile vector whole.
+  static std::string volatile_cell(const Instruction& access, int component) {
+    if (access.components() == 1) return piece(access, "volatile ");
+    return text("((volatile {}*)m{})[{}]", spelling(access.type), access.storage, cell_index(access, component));
+  }
+
+  std::string load(const Instruction& access) const {
+    if (!has_atomics(access)) return piece(access, "const ");
+    const int count = access.components();
+    const std::string cells = join(count, ", ", [&](int component) { return volatile_cell(access, component); });
+    return count == 1 ? cells : text("{{{}}}", cells);
+  }
+
+  std::string store(const Instruction& access) const {
+    const int count = access.components();
+    if (has_atomics(access)) {
+      return join(count, " ", [&](int component) {
+        return text("{} = {};", volatile_cell(access, component), operand(access, 1 + component));
+      });
+    }
+    const std::string cells = join(count, ", ", [&](int component) { return operand(access, 1 + component); });
+    return text("{} = {};", piece(access, ""), count == 1 ? cells : text("{}{{{}}}", piece_type(access), cells));
+  }
+
+  /// CUDA has only the minimum and maximum for signed 64-bit integers; the rest ignore the sign.
+  static std::string atomic(const Instruction& access) {
+    constexpr std::string_view operations[] = {"Add", "Min", "Max", "And", "Or", "Exch"};
+    const auto operation = static_cast<Atomic>(access.immediate);
+    const bool ordered = operation == Atomic::min || operation == Atomic::max;
+    const std::string_view type = spelling(access.type == Type::i64 && !ordered ? Type::u64 : access.type);
+    const bool compares = access.opcode == Opcode::compare_exchange;
+    const std::string values =
+        join(compares ? 2 : 1, ", ", [&](int which) { return text("({}){}", type, operand(access, 1 + which)); });
+    return text("atomic{}(({}*)m{} + {}, {})", compares ? "CAS" : operations[access.immediate], type,
+                access.storage, operand(access, 0), values);
+  }
+};
+
+}  // namespace
+
+std::string print_cuda(const Kernel& kernel) { return CudaPrinter(kernel).print(); }
+
+std::string entry_point(const Kernel& kernel) { return "strida_" + kernel.name; }
+
+}  // namespace strida::gpu::cuda
