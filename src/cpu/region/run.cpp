@@ -7,6 +7,7 @@
 #include "cpu/kernels.hpp"
 #include "cpu/parallel.hpp"
 #include "cpu/region/interpreter.hpp"
+#include "cpu/share.hpp"
 
 namespace strida::cpu {
 namespace {
@@ -62,30 +63,25 @@ bool may_overwrite_input(const Region& region) {
          });
 }
 
-/// The first of `count` items that falls to one of `shares` nearly equal shares.
-int64_t share_start(int64_t count, int64_t shares, int64_t share) {
-  return count / shares * share + std::min(share, count % shares);
-}
-
 void run_whole_rows(const TiledRegion& work, int64_t tasks) {
   parallel_for(tasks, [&](int64_t task) {
-    const int64_t first = share_start(work.tiling.row_tiles, tasks, task);
-    Interpreter(work, first).run_rows(share_start(work.tiling.row_tiles, tasks, task + 1) - first);
+    const Share tiles = share_of(work.tiling.row_tiles, tasks, task);
+    Interpreter(work, tiles.first).run_rows(tiles.count);
   });
 }
 
 void run_split_rows(const TiledRegion& work, int64_t parts) {
   const Tiling& tiling = work.tiling;
-  const int64_t bytes = work.saved_bytes();
-  const BufferRef saved = allocate(tiling.row_tiles * parts * bytes);
+  const BufferRef saved = allocate(tiling.row_tiles * parts * work.saved_bytes());
+  const auto saved_by = [&](int64_t task) {
+    return saved->data<std::byte>() + task * work.saved_bytes();
+  };
   parallel_for(tiling.row_tiles * parts, [&](int64_t task) {
-    const int64_t first = share_start(tiling.reduced_tiles, parts, task % parts);
-    const int64_t end = share_start(tiling.reduced_tiles, parts, task % parts + 1);
-    Interpreter(work, task / parts)
-        .run_part(first, end - first, saved->data<std::byte>() + task * bytes);
+    const Share tiles = share_of(tiling.reduced_tiles, parts, task % parts);
+    Interpreter(work, task / parts).run_part(tiles.first, tiles.count, saved_by(task));
   });
   parallel_for(tiling.row_tiles, [&](int64_t tile) {
-    Interpreter(work, tile).join_parts(saved->data<std::byte>() + tile * parts * bytes, parts);
+    Interpreter(work, tile).join_parts(saved_by(tile * parts), parts);
   });
 }
 

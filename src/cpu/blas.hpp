@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cpu/matrix.hpp"
+
+namespace strida::cpu {
+
+/// Computes a float or double product of any size in OpenBLAS, on the calling thread.
+template <class T>
+void blas_multiply(const Product<T>& product, bool adds_to_output = false);
+
+}  // namespace strida::cpu
