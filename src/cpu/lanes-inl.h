@@ -45,7 +45,6 @@ struct Lanes {
   Lanes operator+(Lanes other) const { return hn::Add(raw, other.raw); }
   Lanes operator-(Lanes other) const { return hn::Sub(raw, other.raw); }
   Lanes operator*(Lanes other) const { return hn::Mul(raw, other.raw); }
-  Lanes operator/(Lanes other) const { return hn::Div(raw, other.raw); }
   Lanes operator&(Lanes other) const { return hn::And(raw, other.raw); }
   Lanes operator|(Lanes other) const { return hn::Or(raw, other.raw); }
   Lanes operator^(Lanes other) const { return hn::Xor(raw, other.raw); }
@@ -54,6 +53,13 @@ struct Lanes {
   Lanes operator<<(int bits) const { return hn::ShiftLeftSame(raw, bits); }
   Lanes operator>>(int bits) const { return hn::ShiftRightSame(raw, bits); }
   Lanes operator~() const { return hn::Not(raw); }
+  Lanes operator/(Lanes other) const {
+    if constexpr (std::integral<T> && sizeof(T) == sizeof(double)) {
+      return divide_wide_integers(*this, other);
+    } else {
+      return hn::Div(raw, other.raw);
+    }
+  }
   Lanes operator-() const {
     if constexpr (std::is_signed_v<T>) {
       return hn::Neg(raw);
@@ -76,13 +82,19 @@ V select(MaskOf<V> mask, A if_true, B if_false) {
                         V(if_false).raw);
 }
 
+/// SSE2 has no rounding instructions, and what stands in for them can lose the sign of a zero.
+template <Floats V>
+V keep_sign(V rounded, V x) {
+  return HWY_TARGET == HWY_SSE2 ? V(hn::CopySign(rounded.raw, x.raw)) : rounded;
+}
+
 // clang-format off
 template <Numbers V> V min(V a, Like<V> b) { return hn::Min(a.raw, b.raw); }
 template <Numbers V> V max(V a, Like<V> b) { return hn::Max(a.raw, b.raw); }
-template <Floats V> V floor(V x) { return hn::Floor(x.raw); }
-template <Floats V> V ceil(V x) { return hn::Ceil(x.raw); }
-template <Floats V> V trunc(V x) { return hn::Trunc(x.raw); }
-template <Floats V> V round(V x) { return hn::Round(x.raw); }
+template <Floats V> V floor(V x) { return keep_sign(V(hn::Floor(x.raw)), x); }
+template <Floats V> V ceil(V x) { return keep_sign(V(hn::Ceil(x.raw)), x); }
+template <Floats V> V trunc(V x) { return keep_sign(V(hn::Trunc(x.raw)), x); }
+template <Floats V> V round(V x) { return keep_sign(V(hn::Round(x.raw)), x); }
 template <Floats V> V sqrt(V x) { return hn::Sqrt(x.raw); }
 template <Floats V> V divide(V a, V b) { return a / b; }
 template <Floats V> V fma(V a, Like<V> b, Like<V> c) { return hn::MulAdd(a.raw, b.raw, c.raw); }
@@ -144,6 +156,21 @@ LanesOf<To, V> convert(V x) {
   } else {
     return hn::ConvertTo(tag, x.raw);
   }
+}
+
+/// Doubles divide most 64-bit integers exactly. For the rest, the scalar unit beats any emulation.
+template <class T, size_t count>
+Lanes<T, count> divide_wide_integers(Lanes<T, count> a, Lanes<T, count> b) {
+  if (!((abs(a) >> fraction_bits<Lanes<double, count>>) != 0).any()) {
+    return convert<T>(convert<double>(a) / convert<double>(b));
+  }
+  constexpr hn::CappedTag<T, count> tag;
+  std::array<T, count> quotients;
+  std::array<T, count> divisors;
+  hn::StoreU(a.raw, tag, quotients.data());
+  hn::StoreU(b.raw, tag, divisors.data());
+  for (size_t i = 0; i < count; ++i) quotients[i] /= divisors[i];
+  return hn::LoadU(tag, quotients.data());
 }
 
 /// Runs `step` on every lane, then gives the lanes outside `mask` their old state back.

@@ -14,11 +14,11 @@ namespace {
 
 namespace lanes = math::on_gpu;
 
-/// A device's own library has these under the same name, with the same special cases.
-constexpr Op library_ops[] = {Op::acos,  Op::acosh, Op::asin, Op::asinh, Op::atan,
-                              Op::atan2, Op::atanh, Op::cos,  Op::cosh,  Op::exp,
-                              Op::expm1, Op::hypot, Op::log,  Op::log10, Op::log1p,
-                              Op::log2,  Op::sin,   Op::sinh, Op::tan,   Op::tanh};
+/// A device's own library has these under the same name. Its other functions come too near 4 ULP,
+/// or miss exact results such as log10(1000).
+constexpr Op library_ops[] = {Op::acos,  Op::asin, Op::asinh, Op::atan,  Op::atan2, Op::atanh,
+                              Op::cos,   Op::cosh, Op::exp,   Op::expm1, Op::hypot, Op::log,
+                              Op::log1p, Op::log2, Op::sin,   Op::sinh,  Op::tanh};
 
 bool is_in_library(Op op) {
   return abilities().math_library && std::ranges::count(library_ops, op) > 0;
