@@ -17,7 +17,9 @@ int64_t size_class_of(int64_t bytes) {
 
 }  // namespace
 
-Buffer::~Buffer() { owner_.recycle(handle_, capacity_); }
+Buffer::~Buffer() {
+  if (owner_ != nullptr) owner_->recycle(handle_, capacity_);
+}
 
 BufferRef Allocator::allocate(int64_t bytes) {
   const int64_t largest = block_limit_ / Buffer::alignment * Buffer::alignment;

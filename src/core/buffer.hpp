@@ -18,7 +18,10 @@ class Buffer {
   static constexpr int64_t alignment = 64;
 
   Buffer(Allocator& owner, void* handle, int64_t bytes, int64_t capacity)
-      : owner_(owner), handle_(handle), bytes_(bytes), capacity_(capacity) {}
+      : owner_(&owner), handle_(handle), bytes_(bytes), capacity_(capacity) {}
+  /// Host memory that stays someone else's. It has no alignment or padding, and is only read.
+  Buffer(const void* borrowed, int64_t bytes)
+      : handle_(const_cast<void*>(borrowed)), bytes_(bytes), capacity_(bytes) {}
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
   ~Buffer();
@@ -34,7 +37,7 @@ class Buffer {
   int64_t bytes() const { return bytes_; }
 
  private:
-  Allocator& owner_;
+  Allocator* owner_ = nullptr;
   void* handle_;
   int64_t bytes_;
   int64_t capacity_;

@@ -99,6 +99,10 @@ struct Limits {
   /// or made by the other calls, must stay within both of these.
   int64_t kernel_bytes = INT64_MAX / 4;
   int64_t kernel_elements = INT64_MAX / 4;
+
+  bool fits_kernel(int64_t elements, int element_bytes) const {
+    return elements <= kernel_elements && elements <= kernel_bytes / element_bytes;
+  }
 };
 
 class Backend {

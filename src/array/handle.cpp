@@ -1,0 +1,126 @@
+#include "array/handle.hpp"
+
+#include "plan/devices.hpp"
+#include "plan/evaluate.hpp"
+#include "strida/manipulation.hpp"
+
+namespace strida {
+namespace {
+
+/// Below this many elements, copying an array for its readers costs less than running them first.
+constexpr int64_t cheap_copy_size = 1024;
+constexpr int64_t small_reader_ratio = 8;
+
+NodeRef read_cell(Cell& cell, const NodeRef& reader, int64_t elements_read) {
+  const std::lock_guard lock(cell.mutex);
+  if (cell.node->size >= cheap_copy_size && elements_read <= cell.node->size / small_reader_ratio) {
+    auto& readers = cell.small_readers;
+    if (readers.size() == readers.capacity()) {
+      std::erase_if(readers, [](const auto& weak) { return weak.expired(); });
+      readers.reserve(2 * readers.size());
+    }
+    readers.push_back(reader);
+  }
+  return cell.node;
+}
+
+/// The node that holds `value` in the order of the target's memory, if the target is all of it.
+NodeRef replacement(const Array& target, const Array& value) {
+  const Layout& layout = Handle::layout(target);
+  if (layout.size() != Handle::node(target)->size) return nullptr;
+  const Dims order = axes_by_stride(layout.strides);
+  if (!is_contiguous(permuted(layout, order))) return nullptr;
+  return Handle::node(copy(permute_dims(value, order)));
+}
+
+}  // namespace
+
+NodeRef Handle::node(const Array& x) {
+  const std::lock_guard lock(x.cell_->mutex);
+  return x.cell_->node;
+}
+
+Array Handle::wrap(NodeRef node, Layout layout) {
+  const DType dtype = node->dtype;
+  const Device device = node->device;
+  return {std::make_shared<Cell>(std::move(node)), std::move(layout), dtype, device};
+}
+
+Array Handle::adopt(Device device, BufferRef buffer, DType dtype, const Shape& shape) {
+  NodeRef node = make_node(Node::Kind::data, dtype, device, shape);
+  node->complete(std::move(buffer));
+  return wrap(std::move(node), dense_layout(shape));
+}
+
+NodeRef make_node(Node::Kind kind, DType dtype, Device device, const Shape& shape) {
+  const Limits& limits = backend_of(device).limits();
+  if (dtype == float64 && !limits.has_float64) {
+    fail<TypeError>("{} has no float64: use float32", to_string(device));
+  }
+  if (shape.size() > max_rank) {
+    fail<ValueError>("expected at most {} axes, got {}", max_rank, shape.size());
+  }
+  int64_t bytes = itemsize(dtype);
+  for (const int64_t extent : shape) {
+    if (extent < 0) fail<ValueError>("expected no negative extent, got {}", to_string(shape));
+    if (__builtin_mul_overflow(bytes, std::max<int64_t>(extent, 1), &bytes)) {
+      fail<ValueError>("an array of shape {} is too large to address", to_string(shape));
+    }
+  }
+  // A map may be larger, as long as it is only ever reduced.
+  if (bytes > limits.array_bytes && kind != Node::Kind::map && shape.product() != 0) {
+    fail<DeviceError>("an array of shape {} needs {} bytes, but {} holds at most {} in one array",
+                      to_string(shape), bytes, to_string(device), limits.array_bytes);
+  }
+  return std::make_shared<Node>(kind, dtype, device, shape);
+}
+
+void record(const NodeRef& node, std::span<Input> inputs) {
+  if (node->size == 0) {
+    node->complete(backend_of(node->device).allocator().allocate(0));
+    return;
+  }
+  for (Input& input : inputs) {
+    NodeRef operand;
+    if (input.array != nullptr) {
+      operand = read_cell(Handle::cell(*input.array), node, input.layout.size());
+    } else {
+      operand = std::make_shared<Node>(Node::Kind::constant, input.dtype, node->device, Shape());
+      operand->constant = input.constant;
+    }
+    node->add_operand(std::move(operand), std::move(input.layout));
+  }
+  enforce_budget(node);
+}
+
+void write(const Array& target, const Array& value) {
+  if (target.size() == 0) return;
+  Cell& cell = Handle::cell(target);
+  const Layout& layout = Handle::layout(target);
+  if (&cell == &Handle::cell(value) && layout == Handle::layout(value)) return;
+
+  NodeRef next = replacement(target, value);
+  const NodeRef source = next ? nullptr : Handle::node(value);
+  {
+    const std::lock_guard lock(cell.mutex);
+    if (!next) {
+      evaluate_idle(cell.small_readers);
+      next = std::make_shared<Node>(Node::Kind::update, target.dtype(), target.device(),
+                                    Shape{cell.node->size});
+      next->add_operand(cell.node, layout);
+      next->add_operand(source, Handle::layout(value));
+    }
+    cell.small_readers.clear();
+    cell.node = next;
+  }
+  enforce_budget(next);
+}
+
+NodeRef computed(const Array& x) {
+  NodeRef node = Handle::node(x);
+  evaluate({&node, 1});
+  if (node->fault) throw IndexError(*node->fault);
+  return node;
+}
+
+}  // namespace strida

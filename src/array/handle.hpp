@@ -1,0 +1,78 @@
+#pragma once
+
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/layout.hpp"
+#include "graph/node.hpp"
+#include "strida/array.hpp"
+
+namespace strida {
+
+/// What an array and its views share. The graph is pure: a write puts a new node here.
+struct Cell {
+  explicit Cell(NodeRef initial) : node(std::move(initial)) {}
+
+  std::mutex mutex;
+  NodeRef node;
+  /// Pending nodes that read a small part of `node`. They run before a write, which can then reuse
+  /// the buffer instead of copying it for their sake.
+  std::vector<std::weak_ptr<Node>> small_readers;
+};
+
+/// The inside of an `Array`.
+struct Handle {
+  static const Layout& layout(const Array& x) { return x.layout_; }
+  static Cell& cell(const Array& x) { return *x.cell_; }
+  static NodeRef node(const Array& x);
+
+  /// Another view of the elements behind `x`.
+  static Array view(const Array& x, Layout layout) {
+    return {x.cell_, std::move(layout), x.dtype_, x.device_};
+  }
+  /// A new array, in a cell of its own.
+  static Array wrap(NodeRef node, Layout layout);
+  /// A new array over the dense elements that a buffer holds already.
+  static Array adopt(Device device, BufferRef buffer, DType dtype, const Shape& shape);
+
+  static Indexed indexed(Array value, Array target) {
+    return {std::move(value), std::move(target)};
+  }
+  static const Array& target(const Indexed& x) { return x.target_; }
+};
+
+/// An operand of a primitive: a view of an array, or (with no array) one value everywhere.
+struct Input {
+  Input(const Array& x) : array(&x), layout(Handle::layout(x)) {}
+  Input(const Array& x, Layout view) : array(&x), layout(std::move(view)) {}
+  Input(Bits value, DType of_dtype, const Shape& shape)
+      : layout{shape, Dims::filled(shape.size(), 0)}, constant(value), dtype(of_dtype) {}
+
+  const Array* array = nullptr;
+  Layout layout;
+  Bits constant = 0;
+  DType dtype = bool_;
+};
+
+/// A node with no operands yet. Throws if the device cannot hold it.
+NodeRef make_node(Node::Kind kind, DType dtype, Device device, const Shape& shape);
+
+/// The hook that every primitive call passes: adds the node to the graph, with these operands.
+void record(const NodeRef& node, std::span<Input> inputs);
+
+/// The same, giving the result as a dense array.
+inline Array record_array(NodeRef node, std::span<Input> inputs) {
+  record(node, inputs);
+  Layout layout = dense_layout(node->shape);
+  return Handle::wrap(std::move(node), std::move(layout));
+}
+
+/// Makes `value`, which has the target's shape and dtype, the target's elements.
+void write(const Array& target, const Array& value);
+
+/// Computes the elements behind `x`, without waiting for a GPU. Raises a pending IndexError.
+NodeRef computed(const Array& x);
+
+}  // namespace strida

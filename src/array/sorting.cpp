@@ -1,0 +1,34 @@
+#include "strida/sorting.hpp"
+
+#include "array/rows.hpp"
+#include "strida/creation.hpp"
+
+namespace strida {
+namespace {
+
+Array sort_rows(const Array& x, const SortOptions& options, bool gives_indices) {
+  const char* function = gives_indices ? "argsort" : "sort";
+  const int axis = checked_axis(function, options.axis, x.ndim());
+  if (x.shape()[axis] <= 1) return gives_indices ? zeros_like(x, {int64}) : copy(x);
+  const DType dtype = gives_indices ? int64 : x.dtype();
+  require_kernel_size(function, x.device(), x.size(), std::max(itemsize(dtype), 4));
+
+  const Array rows = dense_rows(x, axis);
+  NodeRef node = make_node(Node::Kind::kernel, dtype, x.device(), rows.shape());
+  node->kernel = std::make_unique<Primitive>(
+      text("{} the rows of {}", function, to_string(rows.shape())),
+      [descending = options.descending, gives_indices](const Primitive::Call& call) {
+        SortCall sort{rows_of(call.inputs[0]), descending};
+        (gives_indices ? sort.indices : sort.values) = call.outputs[0].get();
+        call.backend.sort(sort);
+      });
+  Input input[] = {rows};
+  return moveaxis(record_array(std::move(node), input), -1, axis);
+}
+
+}  // namespace
+
+Array sort(const Array& x, const SortOptions& options) { return sort_rows(x, options, false); }
+Array argsort(const Array& x, const SortOptions& options) { return sort_rows(x, options, true); }
+
+}  // namespace strida
