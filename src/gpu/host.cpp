@@ -29,7 +29,8 @@ bool ForkGuard::in_child() const { return generation_ != forks; }
 
 void ForkGuard::check(const char* device) const {
   if (in_child()) {
-    fail<DeviceError>("{}: the device cannot be used after a fork; start workers with 'spawn'", device);
+    fail<DeviceError>("{}: the device cannot be used after a fork; start workers with 'spawn'",
+                      device);
   }
 }
 

@@ -45,8 +45,8 @@ void Launch::run(int64_t groups, int group_size, const Block& body) {
   for (const BufferParameter& buffer : buffers_) append_to_key(key_, buffer);
   key_ += scalar_types_;
   append_to_key(key_, group_size, variant_bytes, buffers_.size());
-  const std::shared_ptr<CompiledKernel> kernel =
-      runtime_.kernels.find_or_make(key_, [&] { return runtime_.compile(record(group_size, body)); });
+  const std::shared_ptr<CompiledKernel> kernel = runtime_.kernels.find_or_make(
+      key_, [&] { return runtime_.compile(record(group_size, body)); });
   key_.resize(variant_bytes);
   scalar_words_[Kernel::group_count_word] = static_cast<uint32_t>(groups);
   runtime_.launch(kernel, groups, bindings_, scalar_words_);
@@ -75,14 +75,19 @@ void Launch::check_bindings() const {
 
 Kernel Launch::record(int group_size, const Block& body) const {
   const Abilities& device = runtime_.abilities();
-  if (group_size < 1 || group_size > device.max_group_size || std::ssize(buffers_) > device.max_buffers) {
-    fail<DeviceError>("kernel {}: expected at most {} threads a group and {} buffers, got {} and {}",
-                      name_, device.max_group_size, device.max_buffers, group_size, buffers_.size());
+  if (group_size < 1 || group_size > device.max_group_size ||
+      std::ssize(buffers_) > device.max_buffers) {
+    fail<DeviceError>(
+        "kernel {}: expected at most {} threads a group and {} buffers, got {} and {}", name_,
+        device.max_group_size, device.max_buffers, group_size, buffers_.size());
   }
-  Kernel kernel{.name = name_, .group_size = group_size, .scalar_words = static_cast<int>(scalar_words_.size())};
+  Kernel kernel{.name = name_,
+                .group_size = group_size,
+                .scalar_words = static_cast<int>(scalar_words_.size())};
   const Recorder recorder(kernel, device);
   for (const auto& [dtype, writable] : buffers_) {
-    kernel.storages.push_back(make_storage(writable ? Storage::Space::output : Storage::Space::input, dtype));
+    kernel.storages.push_back(
+        make_storage(writable ? Storage::Space::output : Storage::Space::input, dtype));
   }
   body();
   return kernel;

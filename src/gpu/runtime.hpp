@@ -19,7 +19,8 @@ struct Binding {
   int64_t bytes;       ///< The kernel may also touch the rest of the last `Buffer::alignment`.
 
   Binding(const Buffer& whole) : Binding(whole, 0, whole.bytes()) {}
-  Binding(const Buffer& of, int64_t first, int64_t count) : buffer(&of), first_byte(first), bytes(count) {}
+  Binding(const Buffer& of, int64_t first, int64_t count)
+      : buffer(&of), first_byte(first), bytes(count) {}
 };
 
 class CompiledKernel {
@@ -43,7 +44,8 @@ class Runtime {
 
   virtual std::shared_ptr<CompiledKernel> compile(const Kernel& kernel) = 0;
   virtual void launch(const std::shared_ptr<CompiledKernel>& kernel, int64_t groups,
-                      std::span<const Binding> bindings, std::span<const uint32_t> scalar_words) = 0;
+                      std::span<const Binding> bindings,
+                      std::span<const uint32_t> scalar_words) = 0;
 
   /// False when the vendor has no library for it here, and the portable kernel must run.
   virtual bool vendor_matmul(const MatmulCall& /*call*/) { return false; }

@@ -7,10 +7,10 @@ namespace strida::gpu {
 /// What a device can do. Kernels ask for an ability, never for a kind of device.
 struct Abilities {
   bool float64 = false;
-  bool int64 = false;         ///< Native; without it the builder uses pairs of words.
-  bool subgroups = false;     ///< Native; without them the builder emulates them.
-  bool ieee_floats = false;   ///< NaN compares, and `/`, `sqrt` and `fma` round, as in IEEE 754.
-  bool math_library = false;  ///< `call_math_library` works, and is accurate over the whole range.
+  bool int64 = false;          ///< Native; without it the builder uses pairs of words.
+  bool subgroups = false;      ///< Native; without them the builder emulates them.
+  bool ieee_floats = false;    ///< NaN compares, and `/`, `sqrt` and `fma` round, as in IEEE 754.
+  bool math_library = false;   ///< `call_math_library` works, and is accurate over the whole range.
   bool narrow_stores = false;  ///< A lone 8- or 16-bit store needs no atomics.
   bool wide_atomics = false;   ///< Every atomic on int64 and uint64.
   bool float_atomics = false;  ///< `Atomic::add` on float32 and float64.

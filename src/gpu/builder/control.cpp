@@ -23,7 +23,8 @@ Value emulated_ballot(Value condition) {
   if (!ballots) ballots = group_array(uint32, subgroup_count());
   const Value subgroup = subgroup_index();
   const Value bit = 1 << lane_index();
-  if_(condition, [&] { ballots->atomic(Atomic::bit_or, subgroup, bit); },
+  if_(
+      condition, [&] { ballots->atomic(Atomic::bit_or, subgroup, bit); },
       [&] { ballots->atomic(Atomic::bit_and, subgroup, ~bit); });
   barrier();
   const Value bits = ballots->load(subgroup);
@@ -115,7 +116,9 @@ Value shuffle(Value value, Value lane) {
   return bitcast(is_wide(type) ? pairs::wordwise(bits, shuffle_word) : shuffle_word(bits), type);
 }
 
-void subgroup_barrier() { mark(abilities().subgroups ? Opcode::subgroup_barrier : Opcode::barrier); }
+void subgroup_barrier() {
+  mark(abilities().subgroups ? Opcode::subgroup_barrier : Opcode::barrier);
+}
 
 int subgroup_emulation_bytes(const Abilities& device) {
   constexpr int alignment = 256;

@@ -42,7 +42,7 @@ enum class Opcode : uint8_t {
 constexpr bool is_leaf(Opcode opcode) { return opcode <= Opcode::group_index; }
 constexpr bool gives_value(Opcode opcode) { return opcode < Opcode::declare_variable; }
 
-struct Instruction {
+struct Statement {
   Opcode opcode;
   Type type = Type::u32;
   /// A constant's bits, the place of a scalar word or a component, or an `Atomic`.
@@ -51,7 +51,7 @@ struct Instruction {
   int storage = -1;
   int bytes = 0;
   std::string callee;
-  std::vector<int> operands;  ///< Places of earlier instructions.
+  std::vector<int> operands;  ///< Places of earlier statements.
 
   /// The registers that a load or store moves.
   int components() const { return bytes > register_bytes(type) ? bytes / register_bytes(type) : 1; }
@@ -78,7 +78,7 @@ struct Kernel {
   int group_size;
   int scalar_words;
   std::vector<Storage> storages;  ///< The buffers come first, in the order of their bindings.
-  std::vector<Instruction> instructions;
+  std::vector<Statement> statements;
 };
 
 }  // namespace strida::gpu

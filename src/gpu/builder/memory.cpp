@@ -82,7 +82,8 @@ void load_piece(int storage, const Value& piece, int bytes, Values& cells) {
   if (components <= 1) return cells.push_back(loaded);
   for (int component = 0; component < components; ++component) {
     cells.push_back(Recorder::current().append(
-        {.opcode = Opcode::component, .type = loaded.type(), .immediate = Bits(component)}, {loaded}));
+        {.opcode = Opcode::component, .type = loaded.type(), .immediate = Bits(component)},
+        {loaded}));
   }
 }
 
@@ -106,7 +107,8 @@ Value unpack(const Values& cells, DType dtype, size_t element) {
   if (bits >= word_bits) return cells[element];
   const Value word = cells[element * bits / word_bits];
   const auto offset = static_cast<int>(element * bits % word_bits);
-  if (is_signed(type)) return bitcast(word << (word_bits - bits - offset), type) >> (word_bits - bits);
+  if (is_signed(type))
+    return bitcast(word << (word_bits - bits - offset), type) >> (word_bits - bits);
   return convert(word >> offset & low_bits(bits), type);
 }
 
@@ -179,7 +181,8 @@ Values Memory::load_vector(Value first, int count) const {
     load_piece(id_, pieces.first + piece, pieces.bytes, cells);
   }
   Values elements;
-  for (int element = 0; element < count; ++element) elements.push_back(unpack(cells, dtype_, element));
+  for (int element = 0; element < count; ++element)
+    elements.push_back(unpack(cells, dtype_, element));
   return elements;
 }
 
@@ -189,7 +192,8 @@ void Memory::store_vector(Value first, const Values& values) const {
   const Values cells = pack(values, dtype_);
   const size_t each = cells.size() / pieces.count;
   for (int piece = 0; piece < pieces.count; ++piece) {
-    store_piece(id_, pieces.first + piece, pieces.bytes, std::span(cells).subspan(piece * each, each));
+    store_piece(id_, pieces.first + piece, pieces.bytes,
+                std::span(cells).subspan(piece * each, each));
   }
 }
 
@@ -202,13 +206,15 @@ Value Memory::atomic(Atomic operation, Value index, Value value) const {
 Value Memory::compare_exchange(Value index, Value expected, Value desired) const {
   require_atomics(id_, dtype_, /*on_floats=*/false);
   const Type type = register_type(dtype_);
-  return atomic_access(Opcode::compare_exchange, Atomic::exchange, id_,
-                       {unsigned_index(index), with_type(expected, type), with_type(desired, type)});
+  return atomic_access(
+      Opcode::compare_exchange, Atomic::exchange, id_,
+      {unsigned_index(index), with_type(expected, type), with_type(desired, type)});
 }
 
 Memory group_array(DType dtype, int count) {
   const Memory array = add_storage(make_storage(Space::group, dtype, count), dtype);
-  if (group_memory_in_use() > abilities().group_memory_bytes + subgroup_emulation_bytes(abilities())) {
+  if (group_memory_in_use() >
+      abilities().group_memory_bytes + subgroup_emulation_bytes(abilities())) {
     reject_kernel(text("{} bytes of group memory are asked for, and the device has {}",
                        group_memory_in_use(), abilities().group_memory_bytes));
   }

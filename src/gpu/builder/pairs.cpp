@@ -95,17 +95,28 @@ Value equal(Value a, Value b) {
 
 Value binary(Opcode opcode, Value a, Value b) {
   switch (opcode) {
-    case Opcode::add: return add(a, b);
-    case Opcode::subtract: return subtract(a, b);
-    case Opcode::multiply: return multiply(a, b);
-    case Opcode::divide: return divide(a, b);
-    case Opcode::shift_left: return shift_left(a, b);
-    case Opcode::shift_right: return shift_right(a, b);
-    case Opcode::equal: return equal(a, b);
-    case Opcode::not_equal: return !equal(a, b);
-    case Opcode::less: return less(a, b);
-    case Opcode::less_equal: return !less(b, a);
-    default: return wordwise(a, b, [&](Value x, Value y) { return emit(opcode, Type::u32, {x, y}); });
+    case Opcode::add:
+      return add(a, b);
+    case Opcode::subtract:
+      return subtract(a, b);
+    case Opcode::multiply:
+      return multiply(a, b);
+    case Opcode::divide:
+      return divide(a, b);
+    case Opcode::shift_left:
+      return shift_left(a, b);
+    case Opcode::shift_right:
+      return shift_right(a, b);
+    case Opcode::equal:
+      return equal(a, b);
+    case Opcode::not_equal:
+      return !equal(a, b);
+    case Opcode::less:
+      return less(a, b);
+    case Opcode::less_equal:
+      return !less(b, a);
+    default:
+      return wordwise(a, b, [&](Value x, Value y) { return emit(opcode, Type::u32, {x, y}); });
   }
 }
 
@@ -147,7 +158,8 @@ Value to_float(Value a) {
 Value from_float(Value a, Type type) {
   const Value size = abs(with_type(a, Type::f32));
   const Value high = trunc(size * 0x1p-32F);
-  const Value whole = make(type, convert(size - high * 0x1p32F, Type::u32), convert(high, Type::u32));
+  const Value whole =
+      make(type, convert(size - high * 0x1p32F, Type::u32), convert(high, Type::u32));
   return is_signed(type) ? select(a < 0, -whole, whole) : whole;
 }
 

@@ -37,13 +37,13 @@ std::optional<Bits> Recorder::constant_bits(const Value& value) {
   return std::nullopt;
 }
 
-Value Recorder::append(Instruction instruction, const Values& operands) {
-  const Type type = instruction.type;
+Value Recorder::append(Statement statement, const Values& operands) {
+  const Type type = statement.type;
   if (type == Type::f64 && !abilities.float64) reject_kernel("the device has no float64");
-  for (const Value& operand : operands) instruction.operands.push_back(place_of(operand));
-  kernel.instructions.push_back(std::move(instruction));
+  for (const Value& operand : operands) statement.operands.push_back(place_of(operand));
+  kernel.statements.push_back(std::move(statement));
   in_scope_.push_back(true);
-  return {Value::Origin::instruction, type, kernel.instructions.size() - 1};
+  return {Value::Origin::statement, type, kernel.statements.size() - 1};
 }
 
 Value Recorder::leaf(Opcode opcode, Type type, Bits immediate) {
@@ -63,16 +63,16 @@ std::optional<Value> Recorder::known_word(const Value& wide, int word) const {
   if (wide.origin_ == Value::Origin::argument) return argument(Type::u32, wide.payload_ + word);
   if (wide.origin_ != Value::Origin::pair) return std::nullopt;
   const Bits place = word_of(wide.payload_, word);
-  const Instruction& source = kernel.instructions[place];
+  const Statement& source = kernel.statements[place];
   if (source.opcode == Opcode::constant) return from_bits(Type::u32, source.immediate);
-  return Value(Value::Origin::instruction, Type::u32, place);
+  return Value(Value::Origin::statement, Type::u32, place);
 }
 
 void Recorder::open_block() { block_starts_.push_back(in_scope_.size()); }
 
 void Recorder::close_block() {
   for (size_t place = block_starts_.back(); place < in_scope_.size(); ++place) {
-    in_scope_[place] = is_leaf(kernel.instructions[place].opcode);
+    in_scope_[place] = is_leaf(kernel.statements[place].opcode);
   }
   block_starts_.pop_back();
 }

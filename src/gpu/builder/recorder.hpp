@@ -31,13 +31,13 @@ struct Recorder {
   static std::optional<Scalar> plain_number(const Value& value);
   static std::optional<Bits> constant_bits(const Value& value);
 
-  Value append(Instruction instruction, const Values& operands);
-  /// The one instruction of this kind in the kernel.
+  Value append(Statement statement, const Values& operands);
+  /// The one statement of this kind in the kernel.
   Value leaf(Opcode opcode, Type type, Bits immediate = 0);
 
   /// A 64-bit integer on a device that has none.
   Value pair(Type type, const Value& low, const Value& high);
-  /// Word 0 or 1 of a 64-bit value, where that takes no instruction.
+  /// Word 0 or 1 of a 64-bit value, where that takes no statement.
   std::optional<Value> known_word(const Value& wide, int word) const;
 
   /// Values made between these two are unusable afterwards.

@@ -168,9 +168,11 @@ Value operator>=(Value a, Value b) { return b <= a; }
 Value select(Value condition, Value if_true, Value if_false) {
   condition = with_type(condition, Type::boolean);
   const Type type = unify({&if_true, &if_false});
-  if (const auto known = Recorder::constant_bits(condition)) return *known != 0 ? if_true : if_false;
+  if (const auto known = Recorder::constant_bits(condition))
+    return *known != 0 ? if_true : if_false;
   if (!is_pair(type)) return emit(Opcode::select, type, {condition, if_true, if_false});
-  return pairs::wordwise(if_true, if_false, [&](Value a, Value b) { return select(condition, a, b); });
+  return pairs::wordwise(if_true, if_false,
+                         [&](Value a, Value b) { return select(condition, a, b); });
 }
 
 Value min(Value a, Value b) { return extreme(Opcode::min, a, b); }
@@ -262,11 +264,14 @@ Value call_math_library(const char* name, const Values& arguments) {
   for (Value& operand : operands) unify({&operands.front(), &operand});
   const Type type = operands.at(0).type();
   require(is_float, type, name);
-  return Recorder::current().append({.opcode = Opcode::call, .type = type, .callee = name}, operands);
+  return Recorder::current().append({.opcode = Opcode::call, .type = type, .callee = name},
+                                    operands);
 }
 
 Variable::Variable(Value initial) {
-  const auto declare = [](Value value) { return emit(Opcode::declare_variable, value.type(), {value}); };
+  const auto declare = [](Value value) {
+    return emit(Opcode::declare_variable, value.type(), {value});
+  };
   register_ = is_pair(initial.type()) ? pairs::wordwise(initial, declare) : declare(initial);
 }
 

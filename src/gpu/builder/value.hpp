@@ -15,7 +15,9 @@ enum class Type : uint8_t { boolean, i32, u32, i64, u64, f32, f64 };
 
 constexpr bool is_float(Type type) { return type >= Type::f32; }
 constexpr bool is_signed(Type type) { return type == Type::i32 || type == Type::i64; }
-constexpr bool is_wide(Type type) { return type == Type::i64 || type == Type::u64 || type == Type::f64; }
+constexpr bool is_wide(Type type) {
+  return type == Type::i64 || type == Type::u64 || type == Type::f64;
+}
 
 /// Narrow integers are held in 32 bits, extended by their sign.
 constexpr Type register_type(DType dtype) {
@@ -47,11 +49,11 @@ class Value {
   friend struct Recorder;
   /// Says what `payload_` is.
   enum class Origin : uint8_t {
-    number,       ///< Nothing: `number_` has yet to meet a type.
-    constant,     ///< The bits.
-    argument,     ///< The place of the first word among the launch's scalars.
-    instruction,  ///< Its place in the kernel.
-    pair,         ///< The places of the low and the high word.
+    number,     ///< Nothing: `number_` has yet to meet a type.
+    constant,   ///< The bits.
+    argument,   ///< The place of the first word among the launch's scalars.
+    statement,  ///< Its place in the kernel.
+    pair,       ///< The places of the low and the high word.
   };
   Value(Origin origin, Type type, Bits payload) : payload_(payload), origin_(origin), type_(type) {}
 

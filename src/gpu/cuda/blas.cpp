@@ -51,8 +51,8 @@ template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cublasStatus_t (*)(Handle)>;
 
 template <class Handle, class... Parameters, class... Arguments>
-Owned<Handle> make(cublasStatus_t (*create)(Handle*, Parameters...), cublasStatus_t (*destroy)(Handle),
-                   Arguments... arguments) {
+Owned<Handle> make(cublasStatus_t (*create)(Handle*, Parameters...),
+                   cublasStatus_t (*destroy)(Handle), Arguments... arguments) {
   Handle handle = nullptr;
   check(create(&handle, arguments...));
   return {handle, destroy};
@@ -84,9 +84,14 @@ Matrices describe(const Tensor& tensor) {
   const int outer = row_major ? 1 : 2;
   const int64_t leading = shape[outer] == 1 ? shape[inner] : strides[outer];
   const int64_t batch_stride = shape[0] == 1 ? 0 : strides[0];
-  const uint64_t address_bits = reinterpret_cast<uintptr_t>(address_of(tensor, 0)) | best_alignment |
-                                static_cast<uint64_t>((leading | batch_stride) * itemsize(tensor.dtype));
-  return {shape[inner], shape[outer], leading, batch_stride, row_major ? CUBLAS_OP_N : CUBLAS_OP_T,
+  const uint64_t address_bits =
+      reinterpret_cast<uintptr_t>(address_of(tensor, 0)) | best_alignment |
+      static_cast<uint64_t>((leading | batch_stride) * itemsize(tensor.dtype));
+  return {shape[inner],
+          shape[outer],
+          leading,
+          batch_stride,
+          row_major ? CUBLAS_OP_N : CUBLAS_OP_T,
           1U << std::countr_zero(address_bits)};
 }
 
@@ -101,8 +106,8 @@ struct Problem {
 
 Owned<cublasLtMatrixLayout_t> make_layout(const Problem& problem, const Matrices& matrices) {
   const CublasLt& api = cublas();
-  auto layout = make(api.cublasLtMatrixLayoutCreate, api.cublasLtMatrixLayoutDestroy, problem.type(),
-                     matrices.rows, matrices.columns, matrices.leading);
+  auto layout = make(api.cublasLtMatrixLayoutCreate, api.cublasLtMatrixLayoutDestroy,
+                     problem.type(), matrices.rows, matrices.columns, matrices.leading);
   const auto setter = api.cublasLtMatrixLayoutSetAttribute;
   set(setter, layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, problem.batch);
   set(setter, layout, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, matrices.batch_stride);
@@ -112,10 +117,13 @@ Owned<cublasLtMatrixLayout_t> make_layout(const Problem& problem, const Matrices
 /// `CUBLAS_COMPUTE_32F` does not allow TF32.
 Owned<cublasLtMatmulDesc_t> make_product(const Problem& problem) {
   const CublasLt& api = cublas();
-  auto product = make(api.cublasLtMatmulDescCreate, api.cublasLtMatmulDescDestroy,
-                      problem.type() == CUDA_R_32F ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F, problem.type());
-  set(api.cublasLtMatmulDescSetAttribute, product, CUBLASLT_MATMUL_DESC_TRANSA, problem.a.operation);
-  set(api.cublasLtMatmulDescSetAttribute, product, CUBLASLT_MATMUL_DESC_TRANSB, problem.b.operation);
+  auto product =
+      make(api.cublasLtMatmulDescCreate, api.cublasLtMatmulDescDestroy,
+           problem.type() == CUDA_R_32F ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F, problem.type());
+  set(api.cublasLtMatmulDescSetAttribute, product, CUBLASLT_MATMUL_DESC_TRANSA,
+      problem.a.operation);
+  set(api.cublasLtMatmulDescSetAttribute, product, CUBLASLT_MATMUL_DESC_TRANSB,
+      problem.b.operation);
   return product;
 }
 
@@ -139,7 +147,8 @@ struct Plan {
         c(make_layout(problem, problem.c)) {
     int count = 0;
     const cublasStatus_t status = cublas().cublasLtMatmulAlgoGetHeuristic(
-        handle, product.get(), a.get(), b.get(), c.get(), c.get(), make_preference(problem).get(), 1, &choice, &count);
+        handle, product.get(), a.get(), b.get(), c.get(), c.get(), make_preference(problem).get(),
+        1, &choice, &count);
     found = status == CUBLAS_STATUS_SUCCESS && count > 0;
   }
 
@@ -158,11 +167,14 @@ class CublasLtBlas final : public Blas {
   bool matmul(const MatmulCall& call) override {
     const Shape& left = call.left.layout.shape;
     const int64_t batch = left[0];
-    const Tensor output{call.output, call.left.dtype, dense_layout({batch, left[1], call.right.layout.shape[2]})};
-    Problem problem{describe(call.right), describe(call.left), describe(output), 0, itemsize(output.dtype)};
+    const Tensor output{call.output, call.left.dtype,
+                        dense_layout({batch, left[1], call.right.layout.shape[2]})};
+    Problem problem{describe(call.right), describe(call.left), describe(output), 0,
+                    itemsize(output.dtype)};
     for (int64_t first = 0; first < batch; first += longest_batch) {
       problem.batch = static_cast<int32_t>(std::min(longest_batch, batch - first));
-      if (!run(problem, address_of(call.right, first), address_of(call.left, first), address_of(output, first))) {
+      if (!run(problem, address_of(call.right, first), address_of(call.left, first),
+               address_of(output, first))) {
         return false;
       }
     }
@@ -179,13 +191,14 @@ class CublasLtBlas final : public Blas {
     };
     std::string key;
     append_to_key(key, problem);
-    const auto plan = plans_.find_or_make(key, [&] { return std::make_shared<Plan>(handle_, problem); });
+    const auto plan =
+        plans_.find_or_make(key, [&] { return std::make_shared<Plan>(handle_, problem); });
     if (!plan->found) return false;
     const size_t needed = plan->choice.workspaceSize;
     const BufferRef workspace = allocator_.allocate(static_cast<int64_t>(needed));
     const cublasStatus_t status = cublas().cublasLtMatmul(
-        handle_, plan->product.get(), factor(0), a, plan->a.get(), b, plan->b.get(), factor(1), c, plan->c.get(), c,
-        plan->c.get(), &plan->choice.algo, workspace->handle(), needed, stream_);
+        handle_, plan->product.get(), factor(0), a, plan->a.get(), b, plan->b.get(), factor(1), c,
+        plan->c.get(), c, plan->c.get(), &plan->choice.algo, workspace->handle(), needed, stream_);
     if (status == CUBLAS_STATUS_NOT_SUPPORTED) return false;
     check(status);
     return true;

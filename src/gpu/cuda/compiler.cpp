@@ -55,7 +55,8 @@ std::string target_option(int architecture) {
   const std::vector<int>& known = nvrtc().architectures;
   const auto newer = std::ranges::upper_bound(known, architecture);
   if (newer == known.begin()) {
-    fail<DeviceError>("cuda: NVRTC {} cannot compile for a device as old as sm_{}", nvrtc().version.first, architecture);
+    fail<DeviceError>("cuda: NVRTC {} cannot compile for a device as old as sm_{}",
+                      nvrtc().version.first, architecture);
   }
   const int nearest = *std::prev(newer);
   return text("--gpu-architecture={}_{}", nearest == architecture ? "sm" : "compute", nearest);
@@ -63,7 +64,8 @@ std::string target_option(int architecture) {
 
 std::vector<std::string> options_for(int architecture) {
   // Without contraction, fused and unfused results are bit-identical.
-  std::vector<std::string> options = {target_option(architecture), "--fmad=false", "--disable-warnings"};
+  std::vector<std::string> options = {target_option(architecture), "--fmad=false",
+                                      "--disable-warnings"};
   if (nvrtc().version >= std::pair(12, 4)) options.emplace_back("--minimal");  // compiles sooner
   return options;
 }
@@ -77,22 +79,28 @@ std::string read_output(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgr
   return output;
 }
 
-std::string run_compiler(const std::string& name, const std::string& source, const std::vector<std::string>& options) {
+std::string run_compiler(const std::string& name, const std::string& source,
+                         const std::vector<std::string>& options) {
   const Nvrtc& api = nvrtc();
   nvrtcProgram program = nullptr;
-  nvrtcResult result = api.nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr);
-  const std::unique_ptr<nvrtcProgram, decltype(api.nvrtcDestroyProgram)> owner(&program, api.nvrtcDestroyProgram);
+  nvrtcResult result =
+      api.nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr);
+  const std::unique_ptr<nvrtcProgram, decltype(api.nvrtcDestroyProgram)> owner(
+      &program, api.nvrtcDestroyProgram);
   std::vector<const char*> arguments;
   for (const std::string& option : options) arguments.push_back(option.c_str());
   if (result == NVRTC_SUCCESS) {
     result = api.nvrtcCompileProgram(program, static_cast<int>(arguments.size()), arguments.data());
   }
   if (result != NVRTC_SUCCESS) {
-    const std::string log = read_output(program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog);
-    fail<DeviceError>("cuda: compiling kernel {} failed: {}\n{}", name, api.nvrtcGetErrorString(result), log.c_str());
+    const std::string log =
+        read_output(program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog);
+    fail<DeviceError>("cuda: compiling kernel {} failed: {}\n{}", name,
+                      api.nvrtcGetErrorString(result), log.c_str());
   }
   const std::string machine_code = read_output(program, api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN);
-  return machine_code.empty() ? read_output(program, api.nvrtcGetPTXSize, api.nvrtcGetPTX) : machine_code;
+  return machine_code.empty() ? read_output(program, api.nvrtcGetPTXSize, api.nvrtcGetPTX)
+                              : machine_code;
 }
 
 }  // namespace

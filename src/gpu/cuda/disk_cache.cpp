@@ -32,7 +32,7 @@ bool make_private(const fs::path& folder) {
   std::error_code ignored;
   fs::create_directories(folder.parent_path(), ignored);
   mkdir(folder.c_str(), S_IRWXU);
-  struct stat status {};
+  struct stat status{};
   return stat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
          status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
@@ -43,8 +43,10 @@ DiskCache::DiskCache(fs::path folder, int64_t byte_limit)
     : folder_(std::move(folder)), byte_limit_(byte_limit), usable_(make_private(folder_)) {}
 
 fs::path DiskCache::default_folder() {
-  if (const fs::path named = environment("STRIDA_CACHE_DIR"); !named.empty()) return named / "kernels";
-  if (const fs::path cache = environment("XDG_CACHE_HOME"); !cache.empty()) return cache / "strida/kernels";
+  if (const fs::path named = environment("STRIDA_CACHE_DIR"); !named.empty())
+    return named / "kernels";
+  if (const fs::path cache = environment("XDG_CACHE_HOME"); !cache.empty())
+    return cache / "strida/kernels";
   const fs::path home = environment("HOME");
   return home.empty() ? home : home / ".cache/strida/kernels";
 }
@@ -87,8 +89,10 @@ fs::path DiskCache::file_for(const std::string& key) const {
 void DiskCache::trim() const {
   std::vector<std::pair<fs::file_time_type, fs::path>> entries;
   std::error_code failure;
-  for (fs::directory_iterator file(folder_, failure); file != fs::directory_iterator(); file.increment(failure)) {
-    if (file->path().extension() == extension) entries.emplace_back(file->last_write_time(failure), file->path());
+  for (fs::directory_iterator file(folder_, failure); file != fs::directory_iterator();
+       file.increment(failure)) {
+    if (file->path().extension() == extension)
+      entries.emplace_back(file->last_write_time(failure), file->path());
   }
   std::ranges::sort(entries, std::greater());
   int64_t kept_bytes = 0;

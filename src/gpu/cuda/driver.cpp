@@ -10,8 +10,8 @@ void check_with(const Driver& api, CUresult result, std::string_view action) {
   if (result == CUDA_SUCCESS) return;
   const char* reason = nullptr;
   api.cuGetErrorString(result, &reason);
-  fail<DeviceError>("cuda: {} failed: {} (error {})", action, reason != nullptr ? reason : "unknown",
-                    static_cast<int>(result));
+  fail<DeviceError>("cuda: {} failed: {} (error {})", action,
+                    reason != nullptr ? reason : "unknown", static_cast<int>(result));
 }
 
 Driver start_driver() {
@@ -20,8 +20,8 @@ Driver start_driver() {
   int version = 0;
   check_with(api, api.cuDriverGetVersion(&version), "asking the driver's version");
   if (version / major_step < CUDA_VERSION / major_step) {
-    fail<DeviceError>("cuda: expected a driver for CUDA {}, got one for CUDA {}", CUDA_VERSION / major_step,
-                      version / major_step);
+    fail<DeviceError>("cuda: expected a driver for CUDA {}, got one for CUDA {}",
+                      CUDA_VERSION / major_step, version / major_step);
   }
   check_with(api, api.cuInit(0), "starting the driver");
   return api;

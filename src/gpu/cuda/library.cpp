@@ -50,8 +50,10 @@ void* find(const std::string& file) {
   for (const fs::path& folder : likely_folders()) {
     if (void* handle = dlopen((folder / file).c_str(), open_mode)) return handle;
   }
-  fail<DeviceError>("cuda: {} was not found on the loader's path, under CUDA_HOME or /usr/local/cuda, "
-                    "or among pip's nvidia packages", file);
+  fail<DeviceError>(
+      "cuda: {} was not found on the loader's path, under CUDA_HOME or /usr/local/cuda, "
+      "or among pip's nvidia packages",
+      file);
 }
 
 }  // namespace

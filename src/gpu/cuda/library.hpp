@@ -27,5 +27,6 @@ class Library {
 #define STRIDA_QUOTE(name) #name
 /// A member that points to a function of `library`. NVIDIA's headers rename functions to their
 /// current versions with macros, and the name is quoted after that.
-#define STRIDA_IMPORT(function) \
-  decltype(&::function) function = reinterpret_cast<decltype(&::function)>(library.symbol(STRIDA_QUOTE(function)))
+#define STRIDA_IMPORT(function)    \
+  decltype(&::function) function = \
+      reinterpret_cast<decltype(&::function)>(library.symbol(STRIDA_QUOTE(function)))

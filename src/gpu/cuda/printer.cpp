@@ -9,26 +9,32 @@ using Space = Storage::Space;
 
 /// With a width appended, each number type's name is that of CUDA's vector of it.
 std::string_view spelling(Type type) {
-  constexpr std::string_view names[] = {"bool", "int", "uint", "longlong", "ulonglong", "float", "double"};
+  constexpr std::string_view names[] = {"bool",      "int",   "uint",  "longlong",
+                                        "ulonglong", "float", "double"};
   return names[static_cast<int>(type)];
 }
 
 /// The type that a load or store moves.
-std::string piece_type(const Instruction& access) {
+std::string piece_type(const Statement& access) {
   if (access.bytes < word_bytes) return access.bytes == 1 ? "unsigned char" : "unsigned short";
   if (access.components() == 1) return std::string(spelling(access.type));
   return text("{}{}", spelling(access.type), access.components());
 }
 
 /// Signed overflow is undefined in C++, so these are done on unsigned operands.
-std::string_view wrapping_operator(const Instruction& instruction) {
-  if (!is_signed(instruction.type)) return "";
-  switch (instruction.opcode) {
-    case Opcode::add: return "+";
-    case Opcode::subtract: return "-";
-    case Opcode::multiply: return "*";
-    case Opcode::shift_left: return "<<";
-    default: return "";
+std::string_view wrapping_operator(const Statement& statement) {
+  if (!is_signed(statement.type)) return "";
+  switch (statement.opcode) {
+    case Opcode::add:
+      return "+";
+    case Opcode::subtract:
+      return "-";
+    case Opcode::multiply:
+      return "*";
+    case Opcode::shift_left:
+      return "<<";
+    default:
+      return "";
   }
 }
 
@@ -57,18 +63,23 @@ class CudaPrinter final : public Printer {
     const Storage& storage = kernel().storages[place];
     const std::string_view cell = spelling(storage.cell);
     switch (storage.space) {
-      case Space::input: return text("const {}* __restrict__ m{}, ", cell, place);
-      case Space::output: return text("{}* __restrict__ m{}, ", cell, place);
-      case Space::group: return text("  __shared__ __align__(16) {} m{}[{}];\n", cell, place, storage.cells);
-      case Space::thread: return text("  {} m{}[{}];\n", cell, place, storage.cells);
-      case Space::table: break;
+      case Space::input:
+        return text("const {}* __restrict__ m{}, ", cell, place);
+      case Space::output:
+        return text("{}* __restrict__ m{}, ", cell, place);
+      case Space::group:
+        return text("  __shared__ __align__(16) {} m{}[{}];\n", cell, place, storage.cells);
+      case Space::thread:
+        return text("  {} m{}[{}];\n", cell, place, storage.cells);
+      case Space::table:
+        break;
     }
     return text("  static const {} m{}[] = {{{}}};\n", cell, place, table_contents(storage));
   }
 
-  std::string declarator(const Instruction& instruction, const std::string& name) const override {
-    const bool is_vector = instruction.opcode == Opcode::load && instruction.components() > 1;
-    return text("{} {}", is_vector ? piece_type(instruction) : spelling(instruction.type), name);
+  std::string declarator(const Statement& statement, const std::string& name) const override {
+    const bool is_vector = statement.opcode == Opcode::load && statement.components() > 1;
+    return text("{} {}", is_vector ? piece_type(statement) : spelling(statement.type), name);
   }
 
   std::string unsigned_literal(Bits bits, Type type) const override {
@@ -83,81 +94,107 @@ class CudaPrinter final : public Printer {
     return text("({}){}", spelling(to), value);
   }
 
-  std::string expression(const Instruction& instruction) const override {
-    const Type type = instruction.type;
-    if (const std::string_view symbol = wrapping_operator(instruction); !symbol.empty()) {
+  std::string expression(const Statement& statement) const override {
+    const Type type = statement.type;
+    if (const std::string_view symbol = wrapping_operator(statement); !symbol.empty()) {
       return text("({0})(({1}){2} {3} ({1}){4})", spelling(type), spelling(unsigned_type(type)),
-                  operand(instruction, 0), symbol, operand(instruction, 1));
+                  operand(statement, 0), symbol, operand(statement, 1));
     }
-    switch (instruction.opcode) {
-      case Opcode::thread_index: return "threadIdx.x";
-      case Opcode::group_index: return "blockIdx.x";
-      case Opcode::select: return fill("{0} ? {1} : {2}", instruction);
-      case Opcode::convert: return call(spelling(type), instruction);
-      case Opcode::abs: return call("fabs", instruction);
-      case Opcode::round: return call("rint", instruction);
-      case Opcode::count_ones: return call("__popc", instruction);
-      case Opcode::leading_zeros: return call("__clz", instruction);
-      case Opcode::trailing_zeros: return fill("__clz(__brev({0}))", instruction);
-      case Opcode::ballot: return fill("__ballot_sync(~0u, {0})", instruction);
-      case Opcode::shuffle: return fill("__shfl_sync(~0u, {0}, {1})", instruction);
-      case Opcode::call: return call(instruction.callee + (type == Type::f32 ? "f" : ""), instruction);
-      case Opcode::load: return load(instruction);
+    switch (statement.opcode) {
+      case Opcode::thread_index:
+        return "threadIdx.x";
+      case Opcode::group_index:
+        return "blockIdx.x";
+      case Opcode::select:
+        return fill("{0} ? {1} : {2}", statement);
+      case Opcode::convert:
+        return call(spelling(type), statement);
+      case Opcode::abs:
+        return call("fabs", statement);
+      case Opcode::round:
+        return call("rint", statement);
+      case Opcode::count_ones:
+        return call("__popc", statement);
+      case Opcode::leading_zeros:
+        return call("__clz", statement);
+      case Opcode::trailing_zeros:
+        return fill("__clz(__brev({0}))", statement);
+      case Opcode::ballot:
+        return fill("__ballot_sync(~0u, {0})", statement);
+      case Opcode::shuffle:
+        return fill("__shfl_sync(~0u, {0}, {1})", statement);
+      case Opcode::call:
+        return call(statement.callee + (type == Type::f32 ? "f" : ""), statement);
+      case Opcode::load:
+        return load(statement);
       case Opcode::atomic:
-      case Opcode::compare_exchange: return atomic(instruction);
-      default: return Printer::expression(instruction);
+      case Opcode::compare_exchange:
+        return atomic(statement);
+      default:
+        return Printer::expression(statement);
     }
   }
 
-  std::string statement(const Instruction& instruction, const std::string& name) const override {
-    switch (instruction.opcode) {
-      case Opcode::barrier: return "__syncthreads();";
-      case Opcode::subgroup_barrier: return "__syncwarp();";
-      case Opcode::store: return store(instruction);
-      default: return Printer::statement(instruction, name);
+  std::string line_of(const Statement& statement, const std::string& name) const override {
+    switch (statement.opcode) {
+      case Opcode::barrier:
+        return "__syncthreads();";
+      case Opcode::subgroup_barrier:
+        return "__syncwarp();";
+      case Opcode::store:
+        return store(statement);
+      default:
+        return Printer::line_of(statement, name);
     }
   }
 
-  static std::string piece(const Instruction& access, std::string_view qualifier) {
-    return text("(({}{}*)m{})[{}]", qualifier, piece_type(access), access.storage, operand(access, 0));
+  static std::string piece(const Statement& access, std::string_view qualifier) {
+    return text("(({}{}*)m{})[{}]", qualifier, piece_type(access), access.storage,
+                operand(access, 0));
   }
 
   /// Memory with atomics is volatile, so that other threads' changes are seen. C++ cannot copy a
   /// volatile vector whole.
-  static std::string volatile_cell(const Instruction& access, int component) {
+  static std::string volatile_cell(const Statement& access, int component) {
     if (access.components() == 1) return piece(access, "volatile ");
-    return text("((volatile {}*)m{})[{}]", spelling(access.type), access.storage, cell_index(access, component));
+    return text("((volatile {}*)m{})[{}]", spelling(access.type), access.storage,
+                cell_index(access, component));
   }
 
-  std::string load(const Instruction& access) const {
+  std::string load(const Statement& access) const {
     if (!has_atomics(access)) return piece(access, "const ");
     const int count = access.components();
-    const std::string cells = join(count, ", ", [&](int component) { return volatile_cell(access, component); });
+    const std::string cells =
+        join(count, ", ", [&](int component) { return volatile_cell(access, component); });
     return count == 1 ? cells : text("{{{}}}", cells);
   }
 
-  std::string store(const Instruction& access) const {
+  std::string store(const Statement& access) const {
     const int count = access.components();
     if (has_atomics(access)) {
       return join(count, " ", [&](int component) {
         return text("{} = {};", volatile_cell(access, component), operand(access, 1 + component));
       });
     }
-    const std::string cells = join(count, ", ", [&](int component) { return operand(access, 1 + component); });
-    return text("{} = {};", piece(access, ""), count == 1 ? cells : text("{}{{{}}}", piece_type(access), cells));
+    const std::string cells =
+        join(count, ", ", [&](int component) { return operand(access, 1 + component); });
+    return text("{} = {};", piece(access, ""),
+                count == 1 ? cells : text("{}{{{}}}", piece_type(access), cells));
   }
 
   /// CUDA has only the minimum and maximum for signed 64-bit integers; the rest ignore the sign.
-  static std::string atomic(const Instruction& access) {
+  static std::string atomic(const Statement& access) {
     constexpr std::string_view operations[] = {"Add", "Min", "Max", "And", "Or", "Exch"};
     const auto operation = static_cast<Atomic>(access.immediate);
     const bool ordered = operation == Atomic::min || operation == Atomic::max;
-    const std::string_view type = spelling(access.type == Type::i64 && !ordered ? Type::u64 : access.type);
+    const std::string_view type =
+        spelling(access.type == Type::i64 && !ordered ? Type::u64 : access.type);
     const bool compares = access.opcode == Opcode::compare_exchange;
-    const std::string values =
-        join(compares ? 2 : 1, ", ", [&](int which) { return text("({}){}", type, operand(access, 1 + which)); });
-    return text("atomic{}(({}*)m{} + {}, {})", compares ? "CAS" : operations[access.immediate], type,
-                access.storage, operand(access, 0), values);
+    const std::string values = join(compares ? 2 : 1, ", ", [&](int which) {
+      return text("({}){}", type, operand(access, 1 + which));
+    });
+    return text("atomic{}(({}*)m{} + {}, {})", compares ? "CAS" : operations[access.immediate],
+                type, access.storage, operand(access, 0), values);
   }
 };
 

@@ -14,7 +14,9 @@
 namespace strida::gpu::cuda {
 namespace {
 
-CUdeviceptr address_of(const Buffer& buffer) { return reinterpret_cast<CUdeviceptr>(buffer.handle()); }
+CUdeviceptr address_of(const Buffer& buffer) {
+  return reinterpret_cast<CUdeviceptr>(buffer.handle());
+}
 
 /// Frees something that launched work may still use. It cannot fail: after a fork, a device fault
 /// or the driver's shutdown there is nothing left to free.
@@ -64,14 +66,16 @@ class CudaRuntime final : public Runtime, private Allocator {
   explicit CudaRuntime(const Context& context)
       : Allocator(total_memory(context) / 4, total_memory(context)),
         context_(context),
-        abilities_(abilities_of_device(context.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT))),
+        abilities_(
+            abilities_of_device(context.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT))),
         architecture_(10 * context.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                       context.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)),
         transfers_(context.stream) {}
 
   std::string name() const override {
     std::array<char, 256> name{};
-    check(driver().cuDeviceGetName(name.data(), name.size(), context_.device), "describing the device");
+    check(driver().cuDeviceGetName(name.data(), name.size(), context_.device),
+          "describing the device");
     return name.data();
   }
   const Abilities& abilities() const override { return abilities_; }
@@ -79,18 +83,21 @@ class CudaRuntime final : public Runtime, private Allocator {
 
   void upload(Buffer& destination, const void* source, int64_t bytes) override {
     const Current current(context_);
-    if (bytes > 0) transfers_.upload(address_of(destination), static_cast<const std::byte*>(source), bytes);
+    if (bytes > 0)
+      transfers_.upload(address_of(destination), static_cast<const std::byte*>(source), bytes);
   }
 
   void download(const Buffer& source, int64_t offset, void* destination, int64_t bytes) override {
     const Current current(context_);
-    if (bytes > 0) transfers_.download(address_of(source) + offset, static_cast<std::byte*>(destination), bytes);
+    if (bytes > 0)
+      transfers_.download(address_of(source) + offset, static_cast<std::byte*>(destination), bytes);
   }
 
   void fill_with_zeros(Buffer& buffer) override {
     const Current current(context_);
     const int64_t words = round_up(buffer.bytes(), Buffer::alignment) / word_bytes;
-    if (words > 0) check(driver().cuMemsetD32Async(address_of(buffer), 0, words, context_.stream), "clearing");
+    if (words > 0)
+      check(driver().cuMemsetD32Async(address_of(buffer), 0, words, context_.stream), "clearing");
   }
 
   void synchronize() override {
@@ -114,8 +121,8 @@ class CudaRuntime final : public Runtime, private Allocator {
     parameters[bindings.size()] = const_cast<uint32_t*>(scalar_words.data());
     const auto& loaded = static_cast<const Module&>(*kernel);
     const Current current(context_);
-    check(driver().cuLaunchKernel(loaded.function, groups, 1, 1, loaded.group_size, 1, 1, 0, context_.stream,
-                                  parameters.data(), nullptr),
+    check(driver().cuLaunchKernel(loaded.function, groups, 1, 1, loaded.group_size, 1, 1, 0,
+                                  context_.stream, parameters.data(), nullptr),
           "launching a kernel");
   }
 

@@ -32,7 +32,8 @@ void Transfers::upload(CUdeviceptr destination, const std::byte* source, int64_t
     const int64_t size = chunk_bytes(chunk, bytes);
     check(api.cuEventSynchronize(stage.copied), "uploading");
     copy_in_parallel(stage.memory, source + chunk * stage_bytes, size);
-    check(api.cuMemcpyHtoDAsync(destination + chunk * stage_bytes, stage.memory, size, stream_), "uploading");
+    check(api.cuMemcpyHtoDAsync(destination + chunk * stage_bytes, stage.memory, size, stream_),
+          "uploading");
     check(api.cuEventRecord(stage.copied, stream_), "uploading");
   }
 }
@@ -42,7 +43,9 @@ void Transfers::download(CUdeviceptr source, std::byte* destination, int64_t byt
   const std::lock_guard lock(mutex_);
   const auto request = [&](int64_t chunk) {
     const Stage& stage = stage_for(chunk);
-    check(api.cuMemcpyDtoHAsync(stage.memory, source + chunk * stage_bytes, chunk_bytes(chunk, bytes), stream_), "downloading");
+    check(api.cuMemcpyDtoHAsync(stage.memory, source + chunk * stage_bytes,
+                                chunk_bytes(chunk, bytes), stream_),
+          "downloading");
     check(api.cuEventRecord(stage.copied, stream_), "downloading");
   };
   const int64_t chunks = ceil_div(bytes, stage_bytes);

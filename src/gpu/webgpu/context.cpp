@@ -75,7 +75,8 @@ const Adapter& adapter_at(int index) {
 
 bool is_disabled(std::string_view ability) {
   const std::string listed = text(",{},", environment("STRIDA_WEBGPU_DISABLE"));
-  return listed.find(",all,") != std::string::npos || listed.find(text(",{},", ability)) != std::string::npos;
+  return listed.find(",all,") != std::string::npos ||
+         listed.find(text(",{},", ability)) != std::string::npos;
 }
 
 int64_t binding_limit_from_environment() {
@@ -94,7 +95,8 @@ bool has_subgroups_of_32(const Adapter& adapter) {
 /// WebGPU does not tell.
 int guess_processors(const Adapter& adapter) {
   constexpr int discrete = 128, integrated = 16;
-  if (adapter.is_software()) return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+  if (adapter.is_software())
+    return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
   return adapter.type == WGPUAdapterType_DiscreteGPU ? discrete : integrated;
 }
 
@@ -105,19 +107,23 @@ Abilities abilities_within(const WGPULimits& limits, const Adapter& adapter) {
     abilities.max_group_size = static_cast<int>(std::min(
         {limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX, most_threads}));
     abilities.group_memory_bytes = static_cast<int>(limits.maxComputeWorkgroupStorageSize);
-    abilities.max_buffers = static_cast<int>(std::min(limits.maxStorageBuffersPerShaderStage, most_buffers));
+    abilities.max_buffers =
+        static_cast<int>(std::min(limits.maxStorageBuffersPerShaderStage, most_buffers));
   }
   abilities.software = adapter.is_software();
   abilities.processors = guess_processors(adapter);
-  abilities.max_buffer_bytes = static_cast<int64_t>(std::min<uint64_t>(limits.maxBufferSize, INT64_MAX / 4));
-  const int64_t binding_bytes = std::min({static_cast<int64_t>(limits.maxStorageBufferBindingSize),
-                                          abilities.max_buffer_bytes, binding_limit_from_environment()});
-  abilities.max_binding_bytes =
-      std::max<int64_t>(binding_bytes / abilities.binding_alignment, 1) * abilities.binding_alignment;
+  abilities.max_buffer_bytes =
+      static_cast<int64_t>(std::min<uint64_t>(limits.maxBufferSize, INT64_MAX / 4));
+  const int64_t binding_bytes =
+      std::min({static_cast<int64_t>(limits.maxStorageBufferBindingSize),
+                abilities.max_buffer_bytes, binding_limit_from_environment()});
+  abilities.max_binding_bytes = std::max<int64_t>(binding_bytes / abilities.binding_alignment, 1) *
+                                abilities.binding_alignment;
   return abilities;
 }
 
-/// wgpu calls back on the thread whose call failed, which makes this an error scope for each thread.
+/// wgpu calls back on the thread whose call failed, which makes this an error scope for each
+/// thread.
 thread_local std::optional<std::string> first_error;
 
 void note_error(const WGPUDevice* /*device*/, WGPUErrorType /*type*/, WGPUStringView message,
@@ -171,11 +177,15 @@ Context::Context(int adapter_index) {
       .requiredFeatureCount = features.size(),
       .requiredFeatures = features.data(),
       .requiredLimits = &limits,
-      .deviceLostCallbackInfo = {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = note_loss, .userdata1 = &lost_},
+      .deviceLostCallbackInfo = {.mode = WGPUCallbackMode_AllowSpontaneous,
+                                 .callback = note_loss,
+                                 .userdata1 = &lost_},
       .uncapturedErrorCallbackInfo = {.callback = note_error}};
   WGPUDevice device = nullptr;  // wgpu answers before it returns
   wgpuAdapterRequestDevice(adapter.handle, &descriptor,
-      {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = receive_device, .userdata1 = &device});
+                           {.mode = WGPUCallbackMode_AllowSpontaneous,
+                            .callback = receive_device,
+                            .userdata1 = &device});
   device_.reset(device);
   check("opening the adapter");
 }

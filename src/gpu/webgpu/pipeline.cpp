@@ -6,7 +6,8 @@
 namespace strida::gpu::webgpu {
 namespace {
 
-WGPUBindGroupLayout make_binding_layout(WGPUDevice device, const Kernel& kernel, bool pushes_scalars) {
+WGPUBindGroupLayout make_binding_layout(WGPUDevice device, const Kernel& kernel,
+                                        bool pushes_scalars) {
   std::vector<WGPUBindGroupLayoutEntry> entries;
   const auto add = [&](WGPUBufferBindingType type) {
     entries.push_back({.binding = static_cast<uint32_t>(entries.size()),
@@ -18,23 +19,29 @@ WGPUBindGroupLayout make_binding_layout(WGPUDevice device, const Kernel& kernel,
     if (storage.space == Storage::Space::output) add(WGPUBufferBindingType_Storage);
   }
   if (!pushes_scalars) add(WGPUBufferBindingType_Uniform);
-  const WGPUBindGroupLayoutDescriptor descriptor{.entryCount = entries.size(), .entries = entries.data()};
+  const WGPUBindGroupLayoutDescriptor descriptor{.entryCount = entries.size(),
+                                                 .entries = entries.data()};
   return wgpuDeviceCreateBindGroupLayout(device, &descriptor);
 }
 
-WGPUPipelineLayout make_layout(WGPUDevice device, WGPUBindGroupLayout bindings, uint32_t pushed_bytes) {
-  const WGPUPushConstantRange range{.stages = WGPUShaderStage_Compute, .start = 0, .end = pushed_bytes};
-  const WGPUPipelineLayoutExtras extras{.chain = {.sType = WGPUSType(WGPUSType_PipelineLayoutExtras)},
-                                        .pushConstantRangeCount = 1,
-                                        .pushConstantRanges = &range};
-  const WGPUPipelineLayoutDescriptor descriptor{.nextInChain = pushed_bytes > 0 ? &extras.chain : nullptr,
-                                                .bindGroupLayoutCount = 1,
-                                                .bindGroupLayouts = &bindings};
+WGPUPipelineLayout make_layout(WGPUDevice device, WGPUBindGroupLayout bindings,
+                               uint32_t pushed_bytes) {
+  const WGPUPushConstantRange range{
+      .stages = WGPUShaderStage_Compute, .start = 0, .end = pushed_bytes};
+  const WGPUPipelineLayoutExtras extras{
+      .chain = {.sType = WGPUSType(WGPUSType_PipelineLayoutExtras)},
+      .pushConstantRangeCount = 1,
+      .pushConstantRanges = &range};
+  const WGPUPipelineLayoutDescriptor descriptor{
+      .nextInChain = pushed_bytes > 0 ? &extras.chain : nullptr,
+      .bindGroupLayoutCount = 1,
+      .bindGroupLayouts = &bindings};
   return wgpuDeviceCreatePipelineLayout(device, &descriptor);
 }
 
 WGPUShaderModule make_module(WGPUDevice device, const std::string& source) {
-  const WGPUShaderSourceWGSL wgsl{.chain = {.sType = WGPUSType_ShaderSourceWGSL}, .code = view_of(source)};
+  const WGPUShaderSourceWGSL wgsl{.chain = {.sType = WGPUSType_ShaderSourceWGSL},
+                                  .code = view_of(source)};
   const WGPUShaderModuleDescriptor descriptor{.nextInChain = &wgsl.chain};
   return wgpuDeviceCreateShaderModule(device, &descriptor);
 }

@@ -14,10 +14,11 @@ using Space = Storage::Space;
 /// a vector may rewrite the rest, so the narrowest store decides.
 std::vector<int> element_widths(const Kernel& kernel) {
   std::vector<int> widths(kernel.storages.size(), 1);
-  for (const Instruction& access : kernel.instructions) {
-    if (access.storage >= 0) widths[access.storage] = std::max(widths[access.storage], access.components());
+  for (const Statement& access : kernel.statements) {
+    if (access.storage >= 0)
+      widths[access.storage] = std::max(widths[access.storage], access.components());
   }
-  for (const Instruction& access : kernel.instructions) {
+  for (const Statement& access : kernel.statements) {
     if (access.storage >= 0 && access.opcode != Opcode::load) {
       widths[access.storage] = std::min(widths[access.storage], access.components());
     }
@@ -39,11 +40,13 @@ class WgslPrinter final : public Printer {
     std::string globals;
     std::string locals;
     for (int place = 0; place < std::ssize(widths_); ++place) {
-      (kernel().storages[place].space == Space::thread ? locals : globals) += storage_declaration(place);
+      (kernel().storages[place].space == Space::thread ? locals : globals) +=
+          storage_declaration(place);
     }
     return text(
         "{}{}@compute @workgroup_size({})\n"
-        "fn main(@builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) place: vec3u,\n"
+        "fn main(@builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) place: "
+        "vec3u,\n"
         "        @builtin(num_workgroups) grid: vec3u) {{\n"
         "  let group = place.y * grid.x + place.x;\n"
         "  if (group >= scalars.w{}) {{ return; }}\n{}",
@@ -51,21 +54,27 @@ class WgslPrinter final : public Printer {
   }
 
   std::string scalars_declaration() const {
-    const std::string fields = join(kernel().scalar_words, ", ", [](int word) { return text("w{}: u32", word); });
+    const std::string fields =
+        join(kernel().scalar_words, ", ", [](int word) { return text("w{}: u32", word); });
     const auto buffers = std::ranges::count_if(kernel().storages, &Storage::is_buffer);
     return text("struct Scalars {{ {} }}\n{} scalars: Scalars;\n", fields,
-                push_constants_ ? "var<push_constant>" : text("@group(0) @binding({}) var<uniform>", buffers));
+                push_constants_ ? "var<push_constant>"
+                                : text("@group(0) @binding({}) var<uniform>", buffers));
   }
 
   std::string storage_declaration(int place) const {
     const Storage& storage = kernel().storages[place];
     const std::string element = storage.has_atomics ? text("atomic<{}>", type_name(storage.cell))
                                                     : vector_type(storage.cell, widths_[place]);
-    const std::string array = text("array<{}, {}>", element, ceil_div(storage.cells, widths_[place]));
+    const std::string array =
+        text("array<{}, {}>", element, ceil_div(storage.cells, widths_[place]));
     switch (storage.space) {
-      case Space::group: return text("var<workgroup> m{}: {};\n", place, array);
-      case Space::thread: return text("  var m{}: {};\n", place, array);
-      case Space::table: return text("const m{} = {}({});\n", place, array, table_contents(storage));
+      case Space::group:
+        return text("var<workgroup> m{}: {};\n", place, array);
+      case Space::thread:
+        return text("  var m{}: {};\n", place, array);
+      case Space::table:
+        return text("const m{} = {}({});\n", place, array, table_contents(storage));
       default:
         return text("@group(0) @binding({0}) var<storage, {1}> m{0}: array<{2}>;\n", place,
                     storage.space == Space::output ? "read_write" : "read", element);
@@ -73,8 +82,8 @@ class WgslPrinter final : public Printer {
   }
 
   // A `let` is never a constant expression, so arithmetic on constants may overflow.
-  std::string declarator(const Instruction& instruction, const std::string& name) const override {
-    return (instruction.opcode == Opcode::declare_variable ? "var " : "let ") + name;
+  std::string declarator(const Statement& statement, const std::string& name) const override {
+    return (statement.opcode == Opcode::declare_variable ? "var " : "let ") + name;
   }
 
   std::string unsigned_literal(Bits bits, Type type) const override {
@@ -85,71 +94,94 @@ class WgslPrinter final : public Printer {
     return text("bitcast<{}>({})", type_name(to), value);
   }
 
-  std::string expression(const Instruction& instruction) const override {
-    switch (instruction.opcode) {
-      case Opcode::thread_index: return "thread";
-      case Opcode::group_index: return "group";
-      case Opcode::select: return fill("select({2}, {1}, {0})", instruction);
-      case Opcode::convert: return call(type_name(instruction.type), instruction);
-      case Opcode::abs: return call("abs", instruction);
-      case Opcode::round: return call("round", instruction);
-      case Opcode::count_ones: return call("countOneBits", instruction);
-      case Opcode::leading_zeros: return call("countLeadingZeros", instruction);
-      case Opcode::trailing_zeros: return call("countTrailingZeros", instruction);
-      case Opcode::ballot: return fill("subgroupBallot({0}).x", instruction);
-      case Opcode::shuffle: return call("subgroupShuffle", instruction);
-      case Opcode::load: return load(instruction);
-      case Opcode::atomic: return atomic(instruction);
-      default: return Printer::expression(instruction);
+  std::string expression(const Statement& statement) const override {
+    switch (statement.opcode) {
+      case Opcode::thread_index:
+        return "thread";
+      case Opcode::group_index:
+        return "group";
+      case Opcode::select:
+        return fill("select({2}, {1}, {0})", statement);
+      case Opcode::convert:
+        return call(type_name(statement.type), statement);
+      case Opcode::abs:
+        return call("abs", statement);
+      case Opcode::round:
+        return call("round", statement);
+      case Opcode::count_ones:
+        return call("countOneBits", statement);
+      case Opcode::leading_zeros:
+        return call("countLeadingZeros", statement);
+      case Opcode::trailing_zeros:
+        return call("countTrailingZeros", statement);
+      case Opcode::ballot:
+        return fill("subgroupBallot({0}).x", statement);
+      case Opcode::shuffle:
+        return call("subgroupShuffle", statement);
+      case Opcode::load:
+        return load(statement);
+      case Opcode::atomic:
+        return atomic(statement);
+      default:
+        return Printer::expression(statement);
     }
   }
 
-  std::string statement(const Instruction& instruction, const std::string& name) const override {
-    switch (instruction.opcode) {
-      case Opcode::barrier: return "workgroupBarrier();";
-      case Opcode::subgroup_barrier: return "subgroupBarrier();";
-      case Opcode::store: return store(instruction);
-      case Opcode::compare_exchange: return compare_exchange(instruction, name);
-      default: return Printer::statement(instruction, name);
+  std::string line_of(const Statement& statement, const std::string& name) const override {
+    switch (statement.opcode) {
+      case Opcode::barrier:
+        return "workgroupBarrier();";
+      case Opcode::subgroup_barrier:
+        return "subgroupBarrier();";
+      case Opcode::store:
+        return store(statement);
+      case Opcode::compare_exchange:
+        return compare_exchange(statement, name);
+      default:
+        return Printer::line_of(statement, name);
     }
   }
 
   /// One of the whole elements that an access covers.
-  std::string element(const Instruction& access, int which) const {
+  std::string element(const Statement& access, int which) const {
     const int elements = access.components() / widths_[access.storage];
     if (elements == 1) return text("m{}[{}]", access.storage, operand(access, 0));
     return text("m{}[{} * {}u + {}u]", access.storage, operand(access, 0), elements, which);
   }
 
-  std::string load(const Instruction& access) const {
+  std::string load(const Statement& access) const {
     const int width = widths_[access.storage];
     const int components = access.components();
     const int parts = components < width ? components : components / width;
     const std::string loaded = join(parts, ", ", [&](int part) {
       if (components < width) {
-        return text("m{0}[{1} / {2}u][{1} % {2}u]", access.storage, cell_index(access, part), width);
+        return text("m{0}[{1} / {2}u][{1} % {2}u]", access.storage, cell_index(access, part),
+                    width);
       }
-      return has_atomics(access) ? text("atomicLoad(&{})", element(access, part)) : element(access, part);
+      return has_atomics(access) ? text("atomicLoad(&{})", element(access, part))
+                                 : element(access, part);
     });
     return parts == 1 ? loaded : text("{}({})", vector_type(access.type, components), loaded);
   }
 
-  std::string store(const Instruction& access) const {
+  std::string store(const Statement& access) const {
     const int width = widths_[access.storage];
     return join(access.components() / width, " ", [&](int part) {
-      const std::string cells = join(width, ", ", [&](int cell) { return operand(access, 1 + part * width + cell); });
+      const std::string cells =
+          join(width, ", ", [&](int cell) { return operand(access, 1 + part * width + cell); });
       if (has_atomics(access)) return text("atomicStore(&{}, {});", element(access, part), cells);
       return text("{} = {}({});", element(access, part), vector_type(access.type, width), cells);
     });
   }
 
-  std::string atomic(const Instruction& access) const {
+  std::string atomic(const Statement& access) const {
     constexpr std::string_view operations[] = {"Add", "Min", "Max", "And", "Or", "Exchange"};
-    return text("atomic{}(&{}, {})", operations[access.immediate], element(access, 0), operand(access, 1));
+    return text("atomic{}(&{}, {})", operations[access.immediate], element(access, 0),
+                operand(access, 1));
   }
 
   /// WGSL's may fail for no reason, and is then repeated.
-  std::string compare_exchange(const Instruction& access, const std::string& name) const {
+  std::string compare_exchange(const Statement& access, const std::string& name) const {
     return text(
         "var {0} = {2}; loop {{ let tried = atomicCompareExchangeWeak(&{1}, {2}, {3}); "
         "{0} = tried.old_value; if (tried.exchanged | ({0} != {2})) {{ break; }} }}",

@@ -39,7 +39,8 @@ WGPUBindGroupEntry entry_for(const Binding& binding) {
 Queue::Queue(Context& context)
     : context_(context),
       queue_(wgpuDeviceGetQueue(context.device())),
-      uniforms_(make_buffer(batch_commands * most_uniform_bytes, WGPUBufferUsage_Uniform | WGPUBufferUsage_CopyDst)) {}
+      uniforms_(make_buffer(batch_commands * most_uniform_bytes,
+                            WGPUBufferUsage_Uniform | WGPUBufferUsage_CopyDst)) {}
 
 void Queue::dispatch(const Pipeline& pipeline, int64_t groups, std::span<const Binding> bindings,
                      std::span<const uint32_t> scalar_words) {
@@ -54,13 +55,15 @@ void Queue::dispatch(const Pipeline& pipeline, int64_t groups, std::span<const B
   for (uint32_t place = 0; place < entries.size(); ++place) entries[place].binding = place;
   const WGPUBindGroupDescriptor descriptor{
       .layout = pipeline.bindings.get(), .entryCount = entries.size(), .entries = entries.data()};
-  const Owned<WGPUBindGroup, wgpuBindGroupRelease> group(wgpuDeviceCreateBindGroup(context_.device(), &descriptor));
+  const Owned<WGPUBindGroup, wgpuBindGroupRelease> group(
+      wgpuDeviceCreateBindGroup(context_.device(), &descriptor));
   context_.check("binding buffers");
 
   wgpuComputePassEncoderSetPipeline(pass(), pipeline.handle.get());
   wgpuComputePassEncoderSetBindGroup(pass(), 0, group.get(), 0, nullptr);
   if (pipeline.pushes_scalars) {
-    wgpuComputePassEncoderSetPushConstants(pass(), 0, scalar_words.size_bytes(), scalar_words.data());
+    wgpuComputePassEncoderSetPushConstants(pass(), 0, scalar_words.size_bytes(),
+                                           scalar_words.data());
   }
   const int64_t rows = ceil_div(groups, context_.max_groups_per_axis);
   wgpuComputePassEncoderDispatchWorkgroups(pass(), ceil_div(groups, rows), rows, 1);
@@ -69,7 +72,8 @@ void Queue::dispatch(const Pipeline& pipeline, int64_t groups, std::span<const B
 
 void Queue::clear(const Buffer& buffer) {
   end_pass();
-  wgpuCommandEncoderClearBuffer(encoder(), handle_of(buffer), 0, round_up(buffer.bytes(), Buffer::alignment));
+  wgpuCommandEncoderClearBuffer(encoder(), handle_of(buffer), 0,
+                                round_up(buffer.bytes(), Buffer::alignment));
   count_command(buffer.bytes());
 }
 
@@ -81,7 +85,8 @@ void Queue::upload(const Buffer& destination, const std::byte* source, int64_t b
     copy_in_parallel(map(stage, WGPUMapMode_Write, size), source + done, size);
     wgpuBufferUnmap(stage.buffer.get());
     end_pass();
-    wgpuCommandEncoderCopyBufferToBuffer(encoder(), stage.buffer.get(), 0, handle_of(destination), done, whole_words(size));
+    wgpuCommandEncoderCopyBufferToBuffer(encoder(), stage.buffer.get(), 0, handle_of(destination),
+                                         done, whole_words(size));
     stage.last_use = submit();
   }
 }
@@ -109,7 +114,8 @@ void Queue::download(const Buffer& source, int64_t offset, std::byte* destinatio
   const auto request = [&](int64_t chunk) {
     Stage& stage = stage_for(chunk, WGPUMapMode_Read);
     end_pass();
-    wgpuCommandEncoderCopyBufferToBuffer(encoder(), handle_of(source), edge(chunk), stage.buffer.get(), 0,
+    wgpuCommandEncoderCopyBufferToBuffer(encoder(), handle_of(source), edge(chunk),
+                                         stage.buffer.get(), 0,
                                          whole_words(edge(chunk + 1) - edge(chunk)));
     stage.last_use = submit();
   };
@@ -117,9 +123,11 @@ void Queue::download(const Buffer& source, int64_t offset, std::byte* destinatio
   for (int64_t chunk = 0; chunk < chunks; ++chunk) {
     if (chunk + 1 < chunks) request(chunk + 1);
     const Stage& stage = stage_for(chunk, WGPUMapMode_Read);
-    const auto* mapped = static_cast<const std::byte*>(map(stage, WGPUMapMode_Read, edge(chunk + 1) - edge(chunk)));
+    const auto* mapped =
+        static_cast<const std::byte*>(map(stage, WGPUMapMode_Read, edge(chunk + 1) - edge(chunk)));
     const int64_t first = std::max(edge(chunk), offset);
-    copy_in_parallel(destination + (first - offset), mapped + (first - edge(chunk)), edge(chunk + 1) - first);
+    copy_in_parallel(destination + (first - offset), mapped + (first - edge(chunk)),
+                     edge(chunk + 1) - first);
     wgpuBufferUnmap(stage.buffer.get());
   }
 }
@@ -137,7 +145,8 @@ void Queue::drain() {
 }
 
 WGPUCommandEncoder Queue::encoder() {
-  if (!batch_.encoder) batch_.encoder.reset(wgpuDeviceCreateCommandEncoder(context_.device(), nullptr));
+  if (!batch_.encoder)
+    batch_.encoder.reset(wgpuDeviceCreateCommandEncoder(context_.device(), nullptr));
   return batch_.encoder.get();
 }
 
@@ -155,13 +164,16 @@ void Queue::end_pass() {
 WGPUBindGroupEntry Queue::place_uniforms(std::span<const uint32_t> words) {
   const int64_t bytes = round_up(static_cast<int64_t>(words.size_bytes()), uniform_alignment);
   if (bytes > most_uniform_bytes) {
-    fail<DeviceError>("webgpu: a kernel takes at most {} bytes of scalars, got {}", most_uniform_bytes, bytes);
+    fail<DeviceError>("webgpu: a kernel takes at most {} bytes of scalars, got {}",
+                      most_uniform_bytes, bytes);
   }
   std::vector<uint32_t>& placed = batch_.uniform_words;
   const size_t first = placed.size();
   placed.resize(first + bytes / word_bytes);
   std::ranges::copy(words, &placed[first]);
-  return {.buffer = uniforms_.get(), .offset = first * word_bytes, .size = static_cast<uint64_t>(bytes)};
+  return {.buffer = uniforms_.get(),
+          .offset = first * word_bytes,
+          .size = static_cast<uint64_t>(bytes)};
 }
 
 void Queue::count_command(int64_t bytes) {
@@ -171,7 +183,8 @@ void Queue::count_command(int64_t bytes) {
 
 WGPUSubmissionIndex Queue::submit() {
   end_pass();
-  const Owned<WGPUCommandBuffer, wgpuCommandBufferRelease> commands(wgpuCommandEncoderFinish(encoder(), nullptr));
+  const Owned<WGPUCommandBuffer, wgpuCommandBufferRelease> commands(
+      wgpuCommandEncoderFinish(encoder(), nullptr));
   const Batch batch = std::exchange(batch_, {});
   if (!batch.uniform_words.empty()) {
     wgpuQueueWriteBuffer(queue_.get(), uniforms_.get(), 0, batch.uniform_words.data(),
@@ -198,8 +211,9 @@ Queue::Stage& Queue::stage_for(int64_t chunk, WGPUMapMode mode) {
   Stages& stages = reads ? download_stages_ : upload_stages_;
   Stage& stage = stages[chunk % stages.size()];
   if (!stage.buffer) {
-    stage.buffer = make_buffer(stage_bytes, reads ? WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst
-                                                  : WGPUBufferUsage_MapWrite | WGPUBufferUsage_CopySrc);
+    stage.buffer =
+        make_buffer(stage_bytes, reads ? WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst
+                                       : WGPUBufferUsage_MapWrite | WGPUBufferUsage_CopySrc);
   }
   return stage;
 }
@@ -209,8 +223,9 @@ void* Queue::map(const Stage& stage, WGPUMapMode mode, int64_t bytes) {
   const auto note = [](WGPUMapAsyncStatus result, WGPUStringView, void* place, void*) {
     *static_cast<decltype(status)*>(place) = result;
   };
-  wgpuBufferMapAsync(stage.buffer.get(), mode, 0, whole_words(bytes),
-                     {.mode = WGPUCallbackMode_AllowProcessEvents, .callback = note, .userdata1 = &status});
+  wgpuBufferMapAsync(
+      stage.buffer.get(), mode, 0, whole_words(bytes),
+      {.mode = WGPUCallbackMode_AllowProcessEvents, .callback = note, .userdata1 = &status});
   const bool used = stage.last_use != 0;
   while (!status) wgpuDevicePoll(context_.device(), used, used ? &stage.last_use : nullptr);
   context_.check("mapping a buffer");

@@ -101,7 +101,8 @@ class WebGpuRuntime final : public Runtime, private Allocator {
   }
 
   void* acquire(int64_t bytes) override {
-    constexpr WGPUBufferUsage usage = WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
+    constexpr WGPUBufferUsage usage =
+        WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
     if (OwnedBuffer buffer = context_->try_make_buffer(bytes, usage)) return buffer.release();
     synchronize();  // released buffers are freed once the work that uses them is done
     return context_->try_make_buffer(bytes, usage).release();
