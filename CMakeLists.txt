@@ -48,10 +48,15 @@ target_link_libraries(strida PRIVATE hwy::hwy hwy::hwy_contrib TBB::tbb ${SLEEF_
                       ${WGPU_LIBRARY} ${OPENBLAS_LIBRARY} ${CMAKE_DL_LIBS})
 target_link_options(strida PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
 
+include(cmake/install.cmake)
+
 if(STRIDA_PYTHON)
   add_subdirectory(python)
 endif()
 if(STRIDA_DEVELOP)
   # Built on request, so that a change to the library reaches Python quickly.
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   add_subdirectory(tests/cpp EXCLUDE_FROM_ALL)
+  add_subdirectory(examples EXCLUDE_FROM_ALL)
+  add_subdirectory(bench EXCLUDE_FROM_ALL)
 endif()

@@ -23,7 +23,7 @@ dependencies:
   - mesa-lavapipe
   - libvulkan-loader
   # CUDA's headers, and NVRTC to compile the generated kernels without a GPU
-  - cuda-version=13.0
+  - cuda-version=13
   - cuda-nvrtc-dev
   - cuda-cudart-dev
   - cuda-crt-dev_linux-64
@@ -43,7 +43,7 @@ dependencies:
   - scipy
   - mpmath
   - scikit-learn
-  - clang-format
-  - clang-tools
+  - clang-format=22
+  - clang-tools=22
   - ruff
   - mypy

@@ -1,0 +1,9 @@
+"""save_digits.py FILE.npy: the 1,797 digits that scikit-learn ships, 64 pixels and a label a row."""
+
+import sys
+
+import numpy as np
+from sklearn.datasets import load_digits  # type: ignore[import-untyped]
+
+pixels, labels = load_digits(return_X_y=True)
+np.save(sys.argv[1], np.column_stack([pixels, labels]).astype(np.float32))

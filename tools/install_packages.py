@@ -1,0 +1,16 @@
+"""install_packages.py PREFIX SPEC...: what `./dev` runs where there is no conda or mamba."""
+
+import asyncio
+import sys
+
+import rattler  # type: ignore[import-not-found]
+
+
+async def install(prefix: str, specs: list[str]) -> None:
+    machine = rattler.VirtualPackage.detect()
+    records = await rattler.solve(["conda-forge"], specs, virtual_packages=machine)
+    await rattler.install(records, target_prefix=prefix, show_progress=False)
+
+
+if __name__ == "__main__":
+    asyncio.run(install(sys.argv[1], sys.argv[2:]))
