@@ -8,7 +8,7 @@ namespace strida::gpu {
 namespace {
 
 Limits limits_of(const Abilities& abilities) {
-  constexpr int reserved_buffers = 2;  // partial reductions, and the fault slots
+  constexpr int reserved_buffers = 3;  // partial reductions in and out, and the fault slots
   return {.has_float64 = abilities.float64,
           .region_buffers = std::min(abilities.max_buffers - reserved_buffers, 30),
           .array_bytes = abilities.max_buffer_bytes,
