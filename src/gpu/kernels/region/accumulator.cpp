@@ -7,7 +7,9 @@ namespace {
 
 Value to_word_pair(Value value) {
   if (is_wide(value.type())) return bitcast(value, Type::u64);
-  return convert(value.type() == Type::boolean ? convert(value, Type::u32) : bitcast(value, Type::u32), Type::u64);
+  return convert(
+      value.type() == Type::boolean ? convert(value, Type::u32) : bitcast(value, Type::u32),
+      Type::u64);
 }
 
 Value from_word_pair(Value bits, Type type) {
@@ -36,24 +38,28 @@ Partial Accumulator::only_if(Value condition, const Partial& partial) const {
 Partial Accumulator::merge(const Partial& a, const Partial& b) const {
   if (!gives_position(reduction)) return {combine(reduction, dtype, a.value, b.value)};
   const auto beats = [&](Value x, Value y) {
-    const Value is_better = apply(reduction == Reduction::argmax ? Op::greater : Op::less, dtype, bool_, {x, y});
+    const Value is_better =
+        apply(reduction == Reduction::argmax ? Op::greater : Op::less, dtype, bool_, {x, y});
     if (!is_floating(dtype)) return is_better;
-    return is_better | (apply(Op::isnan, dtype, bool_, {x}) & !apply(Op::isnan, dtype, bool_, {y}));
+    return is_better | (apply(Op::isnan, dtype, bool_, {x}) & (!apply(Op::isnan, dtype, bool_, {y})));
   };
-  return choose_between(beats(a.value, b.value) | (!beats(b.value, a.value) & (*a.position < *b.position)), a, b);
+  return choose_between(
+      beats(a.value, b.value) | ((!beats(b.value, a.value)) & (*a.position < *b.position)), a, b);
 }
 
 Partial Accumulator::merge_all(std::vector<Partial> partials) const {
   for (size_t count = partials.size(); count > 1; count = (count + 1) / 2) {
     for (size_t index = 0; index < count; index += 2) {
-      partials[index / 2] = index + 1 < count ? merge(partials[index], partials[index + 1]) : partials[index];
+      partials[index / 2] =
+          index + 1 < count ? merge(partials[index], partials[index + 1]) : partials[index];
     }
   }
   return partials[0];
 }
 
 // Butterflies: both threads of a pair merge the same two partials, so they agree to the last bit.
-Partial Accumulator::merge_across_team(Partial partial, int size, int spacing, const std::function<Memory()>& scratch) const {
+Partial Accumulator::merge_across_team(Partial partial, int size, int spacing,
+                                       const std::function<Memory()>& scratch) const {
   const int shuffle_reach = abilities().subgroups ? abilities().subgroup_size : 1;
   for (; size > 1 && spacing < shuffle_reach; size /= 2, spacing *= 2) {
     Partial other{shuffle(partial.value, lane_index() ^ spacing)};
@@ -69,20 +75,23 @@ Partial Accumulator::merge_across_team(Partial partial, int size, int spacing, c
     barrier();
     const Value first = thread_index() & ~static_cast<uint32_t>((count - 1) * spacing);
     std::vector<Partial> members;
-    for (int member = 0; member < count; ++member) members.push_back(restore(exchange, first + member * spacing, group_size()));
+    for (int member = 0; member < count; ++member)
+      members.push_back(restore(exchange, first + member * spacing, group_size()));
     partial = merge_all(members);
   }
   return partial;
 }
 
-void Accumulator::save(const Memory& memory, Value index, Value stride, const Partial& partial) const {
+void Accumulator::save(const Memory& memory, Value index, Value stride,
+                       const Partial& partial) const {
   memory.store(index, to_word_pair(partial.value));
   if (partial.position) memory.store(index + stride, convert(*partial.position, Type::u64));
 }
 
 Partial Accumulator::restore(const Memory& memory, Value index, Value stride) const {
   Partial partial{from_word_pair(memory.load(index), register_type(dtype))};
-  if (gives_position(reduction)) partial.position = convert(memory.load(index + stride), position_type);
+  if (gives_position(reduction))
+    partial.position = convert(memory.load(index + stride), position_type);
   return partial;
 }
 

@@ -28,7 +28,8 @@ struct Accumulator {
 
   /// Merges over teams of `size` threads, whose indices are `spacing` apart, and gives each thread
   /// its team's result. The whole group must call it. `scratch` holds 2 u64s for each thread.
-  Partial merge_across_team(Partial partial, int size, int spacing, const std::function<Memory()>& scratch) const;
+  Partial merge_across_team(Partial partial, int size, int spacing,
+                            const std::function<Memory()>& scratch) const;
 
   /// As one or two u64s, `stride` apart.
   void save(const Memory& memory, Value index, Value stride, const Partial& partial) const;

@@ -15,18 +15,21 @@ struct Window {
   bool is_written;
 };
 
-Window window_of(const Abilities& abilities, const Region& region, const Access& access, AccessRole role) {
+Window window_of(const Abilities& abilities, const Region& region, const Access& access,
+                 AccessRole role) {
   Window window{access.buffer, role.dtype, 0, access.buffer->bytes(), role.is_store};
   if (!fits_one_binding(abilities, *access.buffer, role.dtype)) {
     const auto [first, last] = reach(region.shape, access.strides, access.offset);
-    window.first_byte = first * itemsize(role.dtype) / abilities.binding_alignment * abilities.binding_alignment;
+    window.first_byte =
+        first * itemsize(role.dtype) / abilities.binding_alignment * abilities.binding_alignment;
     window.end_byte = (last + 1) * itemsize(role.dtype);
   }
   return window;
 }
 
 /// Widens a window to take in this one where a binding can hold both, else adds it.
-size_t share_window(const Abilities& abilities, std::vector<Window>& windows, const Window& wanted) {
+size_t share_window(const Abilities& abilities, std::vector<Window>& windows,
+                    const Window& wanted) {
   for (Window& window : windows) {
     const int64_t first = std::min(window.first_byte, wanted.first_byte);
     const int64_t end = std::max(window.end_byte, wanted.end_byte);
@@ -53,7 +56,8 @@ Layout merged_along(const Region& region, const Access& access, const Dims& axes
 std::vector<AccessRole> access_roles(const Region& region) {
   std::vector<AccessRole> roles(region.accesses.size());
   for (const Instruction& instruction : region.program->instructions) {
-    if (instruction.kind == Instruction::Kind::load || instruction.kind == Instruction::Kind::gather) {
+    if (instruction.kind == Instruction::Kind::load ||
+        instruction.kind == Instruction::Kind::gather) {
       roles[instruction.slot].dtype = instruction.dtype;
     }
   }
@@ -64,7 +68,8 @@ std::vector<AccessRole> access_roles(const Region& region) {
 }
 
 bool fits_one_binding(const Abilities& abilities, const Buffer& buffer, DType dtype) {
-  return buffer.bytes() <= abilities.max_binding_bytes && buffer.bytes() / itemsize(dtype) <= INT32_MAX;
+  return buffer.bytes() <= abilities.max_binding_bytes &&
+         buffer.bytes() / itemsize(dtype) <= INT32_MAX;
 }
 
 RegionArguments::RegionArguments(Launch& launch, const Abilities& abilities, const Region& of)
@@ -83,7 +88,8 @@ RegionArguments::RegionArguments(Launch& launch, const Abilities& abilities, con
   std::vector<Memory> memories;
   for (const Window& window : windows) {
     const Binding binding(*window.buffer, window.first_byte, window.end_byte - window.first_byte);
-    memories.push_back(window.is_written ? launch.output(binding, window.dtype) : launch.input(binding, window.dtype));
+    memories.push_back(window.is_written ? launch.output(binding, window.dtype)
+                                         : launch.input(binding, window.dtype));
   }
 
   std::optional<Memory> faults;
@@ -127,7 +133,8 @@ AxisGroup::AxisGroup(Launch& launch, const Region& region, const Dims& axes)
     }
     const auto known = std::ranges::find(distinct_steps_, steps, &Steps::host);
     steps_of_access_.push_back(static_cast<int>(known - distinct_steps_.begin()));
-    append_to_key(key, static_cast<uint8_t>(steps_of_access_.back()), static_cast<uint8_t>(steps.size()));
+    append_to_key(key, static_cast<uint8_t>(steps_of_access_.back()),
+                  static_cast<uint8_t>(steps.size()));
     if (known != distinct_steps_.end()) continue;
     Values strides;
     for (const int64_t stride : steps) {
@@ -160,7 +167,8 @@ Value AxisGroup::displacement(const Place& place, int access) const {
   Value total = constant(Type::u32, 0);
   for (int axis = 0; axis < steps.host.size(); ++axis) {
     if (steps.host[axis] == 0) continue;
-    total = total + (steps.host.size() == 1 ? place.flat : place.coordinates[axis]) * steps.strides[axis];
+    total = total +
+            (steps.host.size() == 1 ? place.flat : place.coordinates[axis]) * steps.strides[axis];
   }
   return total;
 }
@@ -179,10 +187,12 @@ Run run_along(const Region& region, int access, const Dims& axes, int width) {
   if (along.strides.back() == 0) return Run::constant;
 
   const auto is_aligned = [width](int64_t elements) { return elements % width == 0; };
-  bool aligned = along.strides.back() == 1 && of.buffer != nullptr && of.gather.extent == 0 && is_aligned(of.offset) &&
+  bool aligned = along.strides.back() == 1 && of.buffer != nullptr && of.gather.extent == 0 &&
+                 is_aligned(of.offset) &&
                  std::ranges::all_of(along.strides.slice(0, along.rank() - 1), is_aligned);
   for (int axis = 0; axis < region.shape.size(); ++axis) {
-    aligned &= std::ranges::count(axes, axis) != 0 || region.shape[axis] == 1 || is_aligned(of.strides[axis]);
+    aligned &= std::ranges::count(axes, axis) != 0 || region.shape[axis] == 1 ||
+               is_aligned(of.strides[axis]);
   }
   return aligned ? Run::vector : Run::scattered;
 }

@@ -19,7 +19,8 @@ constexpr int code_budget = 768;
 /// Whether a vector store's last, ragged vector falls only on the buffer's padding.
 bool may_overrun(const Region& region, const Access& store, DType dtype, const Dims& axes) {
   return permuted(region.shape, axes).product() == region.shape.product() &&
-         (reach(region.shape, store.strides, store.offset).last + 1) * itemsize(dtype) == store.buffer->bytes();
+         (reach(region.shape, store.strides, store.offset).last + 1) * itemsize(dtype) ==
+             store.buffer->bytes();
 }
 
 }  // namespace
@@ -32,10 +33,12 @@ Vectorization::Vectorization(const Region& region, const Dims& axes, Level level
   int narrowest_store = word_bytes;
   for (const Store& store : region.program->stores) {
     is_stored_here[store.access] = store.level == level;
-    if (store.level == level) narrowest_store = std::min(narrowest_store, itemsize(roles[store.access].dtype));
+    if (store.level == level)
+      narrowest_store = std::min(narrowest_store, itemsize(roles[store.access].dtype));
   }
   for (int access = 0; access < count; ++access) {
-    if (run_along(region, access, axes, 1) == Run::vector) widest = std::max(widest, itemsize(roles[access].dtype));
+    if (run_along(region, access, axes, 1) == Run::vector)
+      widest = std::max(widest, itemsize(roles[access].dtype));
   }
 
   const auto try_width = [&](int candidate, bool loads_may_scatter) {
@@ -45,16 +48,19 @@ Vectorization::Vectorization(const Region& region, const Dims& axes, Level level
     for (int access = 0; access < count; ++access) {
       const Access& of = region.accesses[access];
       runs.push_back(run_along(region, access, axes, width));
-      const bool is_fine = is_stored_here[access]
-                               ? runs.back() == Run::vector && (!is_ragged || may_overrun(region, of, roles[access].dtype, axes))
-                               : runs.back() != Run::scattered || of.buffer == nullptr || loads_may_scatter;
+      const bool is_fine =
+          is_stored_here[access]
+              ? runs.back() == Run::vector &&
+                    (!is_ragged || may_overrun(region, of, roles[access].dtype, axes))
+              : runs.back() != Run::scattered || of.buffer == nullptr || loads_may_scatter;
       if (!is_fine && width > 1) return false;
     }
     return true;
   };
   // Narrow stores are worth a whole word even when the loads then go one by one.
   const int word = word_bytes / narrowest_store;
-  for (int wide = std::max(lanes_per_thread(*region.program, vector_bytes / widest), word); wide > word; wide /= 2) {
+  for (int wide = std::max(lanes_per_thread(*region.program, vector_bytes / widest), word);
+       wide > word; wide /= 2) {
     if (try_width(wide, false)) return;
   }
   if (!try_width(word, true)) try_width(1, true);
@@ -78,7 +84,8 @@ std::vector<Lane> lanes_from(const AxisGroup& group, Value first, int width, con
   return lanes;
 }
 
-Frame::Frame(const RegionArguments& arguments, std::vector<Lane> lanes, const Vectorization* vectorization)
+Frame::Frame(const RegionArguments& arguments, std::vector<Lane> lanes,
+             const Vectorization* vectorization)
     : arguments_(&arguments),
       lanes_(std::move(lanes)),
       vectorization_(vectorization),
@@ -96,7 +103,8 @@ Values Frame::get(int instruction) {
   is_needed[instruction] = true;
   for (int index = instruction; index >= 0; --index) {
     if (!values_[index].empty()) is_needed[index] = false;
-    for (int argument = 0; is_needed[index] && argument < instructions[index].argument_count; ++argument) {
+    for (int argument = 0; is_needed[index] && argument < instructions[index].argument_count;
+         ++argument) {
       is_needed[instructions[index].arguments[argument]] = true;
     }
   }
@@ -110,17 +118,20 @@ Values Frame::get(int instruction) {
 void Frame::hoist(Level level, int pass) {
   const std::vector<Instruction>& instructions = arguments_->program.instructions;
   for (size_t index = 0; index < instructions.size(); ++index) {
-    if (instructions[index].level < level && instructions[index].stage <= pass) get(static_cast<int>(index));
+    if (instructions[index].level < level && instructions[index].stage <= pass)
+      get(static_cast<int>(index));
   }
 }
 
 Run Frame::run_of(int access) const {
-  return vectorization_ != nullptr && lanes_.size() > 1 ? vectorization_->runs[access] : Run::scattered;
+  return vectorization_ != nullptr && lanes_.size() > 1 ? vectorization_->runs[access]
+                                                        : Run::scattered;
 }
 
 Value Frame::address(int access, int lane) const {
   Value total = arguments_->accesses[access].offset;
-  for (const AxisGroup::Place& place : lanes_[lane].places) total = total + place.group->displacement(place, access);
+  for (const AxisGroup::Place& place : lanes_[lane].places)
+    total = total + place.group->displacement(place, access);
   return total;
 }
 
@@ -134,7 +145,8 @@ Values Frame::compute(const Instruction& instruction) {
   bool varies = false;
   if (instruction.kind != Kind::constant && instruction.kind != Kind::map) {
     if (run_of(instruction.slot) == Run::vector) {
-      return arguments_->accesses[instruction.slot].memory->load_vector(address(instruction.slot, 0), width);
+      return arguments_->accesses[instruction.slot].memory->load_vector(
+          address(instruction.slot, 0), width);
     }
     varies = run_of(instruction.slot) != Run::constant;
   }
@@ -142,7 +154,8 @@ Values Frame::compute(const Instruction& instruction) {
     varies |= values_[instruction.arguments[index]].size() > 1;
   }
   Values values;
-  for (int lane = 0; lane < (varies ? width : 1); ++lane) values.push_back(compute_lane(instruction, lane));
+  for (int lane = 0; lane < (varies ? width : 1); ++lane)
+    values.push_back(compute_lane(instruction, lane));
   return values;
 }
 
@@ -150,8 +163,10 @@ Value Frame::compute_lane(const Instruction& instruction, int lane) {
   if (instruction.kind == Kind::constant) return arguments_->constants[instruction.slot];
   if (instruction.kind == Kind::map) {
     Values operands;
-    for (int index = 0; index < instruction.argument_count; ++index) operands.push_back(argument(instruction, index, lane));
-    return apply(instruction.op, arguments_->program.operand_dtype(instruction), instruction.dtype, operands);
+    for (int index = 0; index < instruction.argument_count; ++index)
+      operands.push_back(argument(instruction, index, lane));
+    return apply(instruction.op, arguments_->program.operand_dtype(instruction), instruction.dtype,
+                 operands);
   }
   const RegionArguments::BoundAccess& access = arguments_->accesses[instruction.slot];
   Value position = address(instruction.slot, lane);
@@ -171,16 +186,19 @@ void Frame::store(const Store& store) {
     return;
   }
   for (size_t lane = 0; lane < lanes_.size(); ++lane) {
-    if_(lanes_[lane].is_valid, [&] { memory.store(address(store.access, static_cast<int>(lane)), values[lane]); });
+    if_(lanes_[lane].is_valid,
+        [&] { memory.store(address(store.access, static_cast<int>(lane)), values[lane]); });
   }
 }
 
 int lanes_per_thread(const Program& program, int wanted) {
   int cost = 1;
   for (const Instruction& instruction : program.instructions) {
-    if (instruction.level != Level::uniform) cost += instruction.kind == Kind::map ? info(instruction.op).cost : 2;
+    if (instruction.level != Level::uniform)
+      cost += instruction.kind == Kind::map ? info(instruction.op).cost : 2;
   }
-  return std::clamp(static_cast<int>(std::bit_floor(static_cast<unsigned>(code_budget / cost))), 1, wanted);
+  return std::clamp(static_cast<int>(std::bit_floor(static_cast<unsigned>(code_budget / cost))), 1,
+                    wanted);
 }
 
 }  // namespace strida::gpu

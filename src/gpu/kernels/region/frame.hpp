@@ -11,7 +11,8 @@ struct Vectorization {
   /// The widest that the accesses of `level` allow.
   Vectorization(const Region& region, const Dims& axes, Level level);
   /// Exactly `width`, with only the accesses that `runs` marks as vectors.
-  Vectorization(int of_width, std::vector<Run> of_runs) : width(of_width), runs(std::move(of_runs)) {}
+  Vectorization(int of_width, std::vector<Run> of_runs)
+      : width(of_width), runs(std::move(of_runs)) {}
 
   void add_to_key(Launch& launch) const;
 
@@ -32,7 +33,8 @@ std::vector<Lane> lanes_from(const AxisGroup& group, Value first, int width, con
 /// The values of a program's instructions for the lanes of one thread.
 class Frame {
  public:
-  Frame(const RegionArguments& arguments, std::vector<Lane> lanes, const Vectorization* vectorization = nullptr);
+  Frame(const RegionArguments& arguments, std::vector<Lane> lanes,
+        const Vectorization* vectorization = nullptr);
 
   /// Takes over what another frame knows, for values that are the same in both.
   void inherit(const Frame& outer);

@@ -18,6 +18,7 @@ bool try_launch_transpose(Runtime& runtime, const Region& block);
 void launch_reduction(Runtime& runtime, std::span<const Region> blocks);
 
 /// About how much scratch `launch_reduction` binds for so many blocks of this shape.
-int64_t reduction_scratch_bytes(const Abilities& abilities, const Region& block, int64_t block_count);
+int64_t reduction_scratch_bytes(const Abilities& abilities, const Region& block,
+                                int64_t block_count);
 
 }  // namespace strida::gpu

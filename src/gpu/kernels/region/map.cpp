@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "core/layout.hpp"
 #include "gpu/kernels/region/frame.hpp"
 #include "gpu/kernels/region/launches.hpp"
@@ -10,7 +12,8 @@ void launch_map(Runtime& runtime, const Region& block) {
   const int width = vectorization.width;
 
   // Each thread keeps 16 bytes of a store in flight, which is what it takes to fill the memory bus.
-  const int stored_bytes = itemsize(block.program->instructions[block.program->stores[0].value].dtype);
+  const int stored_bytes =
+      itemsize(block.program->instructions[block.program->stores[0].value].dtype);
   const int wanted_lanes = axes.empty() ? 1 : std::max(16 / stored_bytes, 4);
   const int rounds = std::clamp(lanes_per_thread(*block.program, wanted_lanes) / width, 1, 4);
 
@@ -26,7 +29,9 @@ void launch_map(Runtime& runtime, const Region& block) {
     const Value first = group_index() * (per_round * rounds) + thread_index() * width;
     std::vector<Frame> frames;
     for (int round = 0; round < rounds; ++round) {
-      Frame& frame = frames.emplace_back(arguments, lanes_from(elements, first + round * per_round, width, everywhere), &vectorization);
+      Frame& frame = frames.emplace_back(
+          arguments, lanes_from(elements, first + round * per_round, width, everywhere),
+          &vectorization);
       frame.inherit(uniform);
       for (const Store& store : arguments.program.stores) frame.get(store.value);
     }

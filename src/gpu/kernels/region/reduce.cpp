@@ -25,12 +25,13 @@ int power_of_two_from(int64_t value, int limit) {
 }
 
 int count_reductions(const Program& program) {
-  return static_cast<int>(std::ranges::count(program.instructions, Instruction::Kind::reduce, &Instruction::kind));
+  return static_cast<int>(
+      std::ranges::count(program.instructions, Instruction::Kind::reduce, &Instruction::kind));
 }
 
 /// How threads are laid over `rows` rows of `length` elements.
 struct Teams {
-  int size;               ///< Threads in a row's team.
+  int size;                ///< Threads in a row's team.
   bool rows_are_adjacent;  ///< Neighbouring threads take neighbouring rows, not one row.
   int width;               ///< Elements in a vector.
   int vectors;             ///< That a thread takes in each round.
@@ -42,20 +43,28 @@ struct Teams {
 };
 
 /// Rows are cut into parts for accuracy, and until there are `wanted_groups` groups.
-Teams form_teams(const Program& program, int64_t rows, int64_t length, bool rows_are_adjacent, int width, int64_t wanted_groups) {
+Teams form_teams(const Program& program, int64_t rows, int64_t length, bool rows_are_adjacent,
+                 int width, int64_t wanted_groups) {
   // With several passes, a row that fits the team's registers is loaded and computed only once.
-  const int lanes = lanes_per_thread(program, program.passes > 1 ? resident_lanes : streaming_lanes);
-  Teams teams{1, rows_are_adjacent, width, power_of_two_from(ceil_div(length, width), std::max(lanes / width, 1))};
-  const int widest = rows_are_adjacent ? region_group_size / power_of_two_from(rows, coalescing_threads) : region_group_size;
+  const int lanes =
+      lanes_per_thread(program, program.passes > 1 ? resident_lanes : streaming_lanes);
+  Teams teams{1, rows_are_adjacent, width,
+              power_of_two_from(ceil_div(length, width), std::max(lanes / width, 1))};
+  const int widest = rows_are_adjacent
+                         ? region_group_size / power_of_two_from(rows, coalescing_threads)
+                         : region_group_size;
   teams.size = power_of_two_from(ceil_div(length, teams.per_round()), widest);
   const int subgroup = std::min(teams.size, coalescing_threads);
-  if (program.passes == 1 && !rows_are_adjacent && rows * subgroup >= wanted_groups * region_group_size &&
+  if (program.passes == 1 && !rows_are_adjacent &&
+      rows * subgroup >= wanted_groups * region_group_size &&
       length <= max_rounds * subgroup * width * teams.vectors) {
     teams.size = subgroup;  // there are rows enough to fill the device, so spare the barriers
   }
   const int64_t rounds = ceil_div(length, teams.per_round());
-  const int64_t to_fill = std::min(ceil_div(wanted_groups, ceil_div(rows, teams.rows_in_group())), rounds / min_rounds_of_a_part);
-  const int64_t parts = program.passes > 1 ? 1 : std::max({to_fill, ceil_div(rounds, max_rounds), int64_t{1}});
+  const int64_t to_fill = std::min(ceil_div(wanted_groups, ceil_div(rows, teams.rows_in_group())),
+                                   rounds / min_rounds_of_a_part);
+  const int64_t parts =
+      program.passes > 1 ? 1 : std::max({to_fill, ceil_div(rounds, max_rounds), int64_t{1}});
   teams.rounds = ceil_div(rounds, parts);
   teams.parts = ceil_div(rounds, teams.rounds);
   return teams;
@@ -84,16 +93,20 @@ struct Partials {
 };
 
 Partials allocate_partials(Runtime& runtime, const Region& block, int64_t parts) {
-  return {runtime.allocate(count_reductions(*block.program) * 2 * parts * block.rows() * itemsize(uint64)), parts};
+  return {runtime.allocate(count_reductions(*block.program) * 2 * parts * block.rows() *
+                           itemsize(uint64)),
+          parts};
 }
 
 class ReductionKernel {
  public:
   /// Reads `from` in the place of the block's elements if it has parts, and writes to the parts of
   /// `to` from `first_part` in the place of the block's rows if that has.
-  ReductionKernel(Runtime& runtime, const Region& block, const Teams& teams, const Vectorization* vectorization,
-                  const Partials& from, const Partials& to, int64_t first_part)
-      : launch_(runtime, "reduce", teams.size, teams.rows_are_adjacent, teams.vectors, teams.rounds == 1, from.parts > 0, to.parts > 0),
+  ReductionKernel(Runtime& runtime, const Region& block, const Teams& teams,
+                  const Vectorization* vectorization, const Partials& from, const Partials& to,
+                  int64_t first_part)
+      : launch_(runtime, "reduce", teams.size, teams.rows_are_adjacent, teams.vectors,
+                teams.rounds == 1, from.parts > 0, to.parts > 0),
         teams_(teams),
         vectorization_(vectorization),
         arguments_(launch_, runtime.abilities(), block),
@@ -104,11 +117,13 @@ class ReductionKernel {
         part_length_(launch_.u32(teams.rounds * teams.per_round())) {
     if (vectorization != nullptr) vectorization->add_to_key(launch_);
     if (from.parts > 0) from_ = {launch_.input(*from.buffer, uint64), launch_.u32(from.parts)};
-    if (to.parts > 0) to_ = {launch_.output(*to.buffer, uint64), launch_.u32(to.parts), launch_.u32(first_part)};
+    if (to.parts > 0)
+      to_ = {launch_.output(*to.buffer, uint64), launch_.u32(to.parts), launch_.u32(first_part)};
   }
 
   void run() {
-    launch_.run(ceil_div(arguments_.region.rows(), teams_.rows_in_group()) * teams_.parts, region_group_size, [&] { emit(); });
+    launch_.run(ceil_div(arguments_.region.rows(), teams_.rows_in_group()) * teams_.parts,
+                region_group_size, [&] { emit(); });
   }
 
  private:
@@ -124,20 +139,26 @@ class ReductionKernel {
     Variable value;
     std::optional<Variable> position;
 
-    Partial get() const { return {value.get(), position ? std::optional(position->get()) : std::nullopt}; }
+    Partial get() const {
+      return {value.get(), position ? std::optional(position->get()) : std::nullopt};
+    }
   };
 
   void emit() {
     const int spacing = teams_.rows_are_adjacent ? teams_.rows_in_group() : 1;
     member_ = thread_index() / spacing % teams_.size;
     part_ = row_groups_.quotient(group_index());
-    const Value team = teams_.rows_are_adjacent ? thread_index() % spacing : thread_index() / teams_.size;
-    const Value row_index = (group_index() - part_ * row_groups_.value()) * teams_.rows_in_group() + team;
+    const Value team =
+        teams_.rows_are_adjacent ? thread_index() % spacing : thread_index() / teams_.size;
+    const Value row_index =
+        (group_index() - part_ * row_groups_.value()) * teams_.rows_in_group() + team;
     row_ = lanes_from(rows_, row_index, 1, {{}, constant(Type::boolean, true)})[0];
     const Value is_leader = row_.is_valid & (member_ == 0);
 
     std::optional<Memory> scratch;
-    const auto get_scratch = [&] { return scratch ? *scratch : scratch.emplace(group_array(uint64, 2 * region_group_size)); };
+    const auto get_scratch = [&] {
+      return scratch ? *scratch : scratch.emplace(group_array(uint64, 2 * region_group_size));
+    };
     Frame row(arguments_, {row_});
     for (int pass = 0; pass < program_.passes; ++pass) {
       row.hoist(Level::element, pass);
@@ -145,17 +166,21 @@ class ReductionKernel {
       sweep(pass, row, running);
       for (size_t index = 0; index < running.size(); ++index) {
         const Running& reduction = running[index];
-        Partial total = reduction.algebra.merge_across_team(reduction.get(), teams_.size, spacing, get_scratch);
+        Partial total =
+            reduction.algebra.merge_across_team(reduction.get(), teams_.size, spacing, get_scratch);
         if (total.position && !from_) {
-          const Value origin = arguments_.accesses[program_.instructions[reduction.instruction].slot].origin;
+          const Value origin =
+              arguments_.accesses[program_.instructions[reduction.instruction].slot].origin;
           total.position = bitcast(origin, Type::u64) + convert(*total.position, Type::u64);
         }
         if (to_) {
           if_(is_leader, [&] {
-            reduction.algebra.save(to_->memory, place_in(*to_, index, to_->first_part + part_), to_->parts * rows_.size(), total);
+            reduction.algebra.save(to_->memory, place_in(*to_, index, to_->first_part + part_),
+                                   to_->parts * rows_.size(), total);
           });
         }
-        row.set(reduction.instruction, {total.position ? bitcast(*total.position, Type::i64) : total.value});
+        row.set(reduction.instruction,
+                {total.position ? bitcast(*total.position, Type::i64) : total.value});
       }
     }
     if (to_) return;
@@ -175,7 +200,8 @@ class ReductionKernel {
     for (size_t index = 0; index < program_.instructions.size(); ++index) {
       const Instruction& reduce = program_.instructions[index];
       if (reduce.kind != Instruction::Kind::reduce || reduce.stage != pass + 1) continue;
-      const Accumulator algebra{reduce.reduction, program_.operand_dtype(reduce), from_ ? Type::u64 : Type::u32};
+      const Accumulator algebra{reduce.reduction, program_.operand_dtype(reduce),
+                                from_ ? Type::u64 : Type::u32};
       const Partial start = algebra.identity();
       running.push_back({static_cast<int>(index), algebra, Variable(start.value),
                          start.position ? std::optional(Variable(*start.position)) : std::nullopt});
@@ -198,20 +224,26 @@ class ReductionKernel {
   }
 
   void take_round(int pass, Value first, const Frame& row, const std::vector<Running>& running) {
-    for (int vector = static_cast<int>(frames_.size()); !from_ && vector < teams_.vectors; ++vector) {
-      frames_.emplace_back(arguments_, lanes_from(columns_, first + vector * teams_.size * teams_.width, teams_.width, row_), vectorization_);
+    for (int vector = static_cast<int>(frames_.size()); !from_ && vector < teams_.vectors;
+         ++vector) {
+      frames_.emplace_back(
+          arguments_,
+          lanes_from(columns_, first + vector * teams_.size * teams_.width, teams_.width, row_),
+          vectorization_);
     }
     for (Frame& frame : frames_) frame.inherit(row);
     for (size_t index = 0; index < running.size(); ++index) {
       const Running& reduction = running[index];
       const Accumulator& algebra = reduction.algebra;
       const Partial total = algebra.merge(
-          reduction.get(), algebra.merge_all(from_ ? stored_terms(algebra, index, first) : computed_terms(reduction)));
+          reduction.get(), algebra.merge_all(from_ ? stored_terms(algebra, index, first)
+                                                   : computed_terms(reduction)));
       reduction.value = total.value;
       if (total.position) *reduction.position = *total.position;
     }
     for (const Store& store : program_.stores) {
-      if (store.level != Level::element || program_.instructions[store.value].stage != pass) continue;
+      if (store.level != Level::element || program_.instructions[store.value].stage != pass)
+        continue;
       for (Frame& frame : frames_) frame.get(store.value);
       for (Frame& frame : frames_) frame.store(store);
     }
@@ -231,12 +263,14 @@ class ReductionKernel {
     return terms;
   }
 
-  std::vector<Partial> stored_terms(const Accumulator& algebra, size_t reduction, Value first) const {
+  std::vector<Partial> stored_terms(const Accumulator& algebra, size_t reduction,
+                                    Value first) const {
     std::vector<Partial> terms;
     for (int vector = 0; vector < teams_.vectors; ++vector) {
       const Value part = first + vector * teams_.size;
       const Value place = place_in(*from_, reduction, min(part, from_->parts - 1));
-      terms.push_back(algebra.only_if(part < from_->parts, algebra.restore(from_->memory, place, from_->parts * rows_.size())));
+      terms.push_back(algebra.only_if(
+          part < from_->parts, algebra.restore(from_->memory, place, from_->parts * rows_.size())));
     }
     return terms;
   }
@@ -253,7 +287,8 @@ class ReductionKernel {
 
   Value member_, part_;
   Lane row_;
-  std::vector<Frame> frames_;  ///< Of the current round. A row's only round keeps them for every pass.
+  std::vector<Frame>
+      frames_;  ///< Of the current round. A row's only round keeps them for every pass.
 };
 
 }  // namespace
@@ -266,28 +301,43 @@ void launch_reduction(Runtime& runtime, std::span<const Region> blocks) {
   int64_t parts = 0;
   for (const Region& block : blocks) {
     const bool adjacent = has_adjacent_rows(block);
-    vectorizations.push_back(adjacent ? Vectorization(1, {}) : Vectorization(block, axis_range(block.row_rank, block.shape.size()), Level::element));
-    teams.push_back(form_teams(program, block.rows(), block.row_length(), adjacent, vectorizations.back().width, int64_t{runtime.abilities().processors} * groups_per_processor));
+    vectorizations.push_back(
+        adjacent
+            ? Vectorization(1, {})
+            : Vectorization(block, axis_range(block.row_rank, block.shape.size()), Level::element));
+    teams.push_back(form_teams(program, block.rows(), block.row_length(), adjacent,
+                               vectorizations.back().width,
+                               int64_t{runtime.abilities().processors} * groups_per_processor));
     parts += teams.back().parts;
   }
 
   Partials partials = parts > 1 ? allocate_partials(runtime, first, parts) : Partials();
   int64_t first_part = 0;
   for (size_t index = 0; index < blocks.size(); ++index) {
-    ReductionKernel(runtime, blocks[index], teams[index], &vectorizations[index], {}, partials, first_part).run();
+    ReductionKernel(runtime, blocks[index], teams[index], &vectorizations[index], {}, partials,
+                    first_part)
+        .run();
     first_part += teams[index].parts;
   }
   while (partials.parts > 0) {
     const Teams merging = form_teams(program, first.rows(), partials.parts, true, 1, 1);
-    Partials fewer = merging.parts > 1 ? allocate_partials(runtime, first, merging.parts) : Partials();
+    Partials fewer =
+        merging.parts > 1 ? allocate_partials(runtime, first, merging.parts) : Partials();
     ReductionKernel(runtime, first, merging, nullptr, partials, fewer, 0).run();
     partials = std::move(fewer);
   }
 }
 
-int64_t reduction_scratch_bytes(const Abilities& abilities, const Region& block, int64_t block_count) {
-  const int64_t parts = block_count * form_teams(*block.program, block.rows(), block.row_length(), has_adjacent_rows(block), 1, int64_t{abilities.processors} * groups_per_processor).parts;
-  return parts == 1 ? 0 : count_reductions(*block.program) * 2 * itemsize(uint64) * parts * block.rows();
+int64_t reduction_scratch_bytes(const Abilities& abilities, const Region& block,
+                                int64_t block_count) {
+  const int64_t parts =
+      block_count * form_teams(*block.program, block.rows(), block.row_length(),
+                               has_adjacent_rows(block), 1,
+                               int64_t{abilities.processors} * groups_per_processor)
+                        .parts;
+  return parts == 1
+             ? 0
+             : count_reductions(*block.program) * 2 * itemsize(uint64) * parts * block.rows();
 }
 
 }  // namespace strida::gpu

@@ -21,7 +21,9 @@ Shape grid_of(const Shape& whole, const Shape& block) {
 }
 
 int first_divisible_axis(const Shape& shape, int end) {
-  const auto axis = std::find_if(shape.begin(), shape.begin() + end, [](int64_t extent) { return extent > 1; }) - shape.begin();
+  const auto axis =
+      std::find_if(shape.begin(), shape.begin() + end, [](int64_t extent) { return extent > 1; }) -
+      shape.begin();
   return axis < end ? static_cast<int>(axis) : no_axis;
 }
 
@@ -33,18 +35,24 @@ int oversized_axis(const Abilities& abilities, const Region& whole, const Region
     const Access& access = block.accesses[index];
     const DType dtype = roles[index].dtype;
     if (access.buffer != nullptr && fits_one_binding(abilities, *access.buffer, dtype)) continue;
-    const int64_t allowed = access.buffer != nullptr ? std::min(abilities.max_binding_bytes / 2 / itemsize(dtype), max_block_elements) : INT32_MAX;
+    const int64_t allowed =
+        access.buffer != nullptr
+            ? std::min(abilities.max_binding_bytes / 2 / itemsize(dtype), max_block_elements)
+            : INT32_MAX;
     const auto [first, last] = reach(block.shape, access.strides, 0);
     if (last - first < allowed) continue;
     Dims spans = access.strides;
     for (int axis = 0; axis < spans.size(); ++axis) spans[axis] *= block.shape[axis] - 1;
     return static_cast<int>(axes_by_stride(spans)[0]);
   }
-  if (block.shape.product() > max_block_elements) return first_divisible_axis(block.shape, block.shape.size());
+  if (block.shape.product() > max_block_elements)
+    return first_divisible_axis(block.shape, block.shape.size());
   const Shape grid = grid_of(whole.shape, block.shape);
   const int64_t blocks_in_row = grid.slice(block.row_rank, grid.size()).product();
-  const bool needs_fewer_rows = block.program->passes == 1 &&
-      reduction_scratch_bytes(abilities, block, blocks_in_row) > std::min<int64_t>(abilities.max_binding_bytes / 2, max_block_elements);
+  const bool needs_fewer_rows =
+      block.program->passes == 1 &&
+      reduction_scratch_bytes(abilities, block, blocks_in_row) >
+          std::min<int64_t>(abilities.max_binding_bytes / 2, max_block_elements);
   return needs_fewer_rows ? first_divisible_axis(block.shape, block.row_rank) : no_axis;
 }
 
@@ -85,7 +93,8 @@ void run(Runtime& runtime, const Region& region) {
   const int64_t blocks_in_row = grid.slice(region.row_rank, grid.size()).product();
   for (int64_t first = 0; first < grid.product(); first += blocks_in_row) {
     std::vector<Region> blocks;
-    for (int64_t index = first; index < first + blocks_in_row; ++index) blocks.push_back(block_at(region, model.shape, grid, index));
+    for (int64_t index = first; index < first + blocks_in_row; ++index)
+      blocks.push_back(block_at(region, model.shape, grid, index));
     launch_row_of_blocks(runtime, blocks);
   }
 }

@@ -33,7 +33,8 @@ struct Tiling {
   int pitch() const { return width + 1; }  // odd, so that a column falls on distinct banks
 };
 
-/// The axes along which a load moves, fastest first, without a short run that it shares with the stores.
+/// The axes along which a load moves, fastest first, without a short run that it shares with the
+/// stores.
 Dims crossing_axes(const Region& region, const Access& load, DType dtype) {
   const int last = region.shape.size() - 1;
   Dims axes;
@@ -42,7 +43,8 @@ Dims crossing_axes(const Region& region, const Access& load, DType dtype) {
   }
   if (axes.empty() || load.strides[last] == 0) return {};
   if (axes[0] == last && region.shape[last] * itemsize(dtype) < coalesced_bytes / 2) axes.erase(0);
-  if (axes.empty() || std::abs(load.strides[axes[0]]) * itemsize(dtype) >= coalesced_bytes) return {};
+  if (axes.empty() || std::abs(load.strides[axes[0]]) * itemsize(dtype) >= coalesced_bytes)
+    return {};
   return axes[0] == last ? Dims() : axes;
 }
 
@@ -50,7 +52,8 @@ void choose_axes(const Region& region, const Dims& load_order, Tiling& tiling) {
   const auto size_of = [&](const Dims& axes) { return permuted(region.shape, axes).product(); };
   const int64_t enough = 4 * full_side;  // so that a ragged last tile wastes little
   int first = region.shape.size();
-  while (first - 1 != load_order[0] && size_of(axis_range(first, region.shape.size())) < enough) --first;
+  while (first - 1 != load_order[0] && size_of(axis_range(first, region.shape.size())) < enough)
+    --first;
   tiling.across = axis_range(first, region.shape.size());
   for (const int64_t axis : load_order) {
     if (axis >= first || size_of(tiling.down) >= enough) break;
@@ -69,9 +72,12 @@ void choose_word(const Region& region, Tiling& tiling) {
     if (access.strides != first.strides || access.offset != first.offset) return;
     narrowest = std::min(narrowest, itemsize(region.program->instructions[store.value].dtype));
   }
-  if (!is_contiguous({permuted(region.shape, tiling.across), permuted(first.strides, tiling.across)})) return;
+  if (!is_contiguous(
+          {permuted(region.shape, tiling.across), permuted(first.strides, tiling.across)}))
+    return;
   tiling.word = word_bytes / narrowest;
-  tiling.is_skewed = run_along(region, region.program->stores[0].access, tiling.across, tiling.word) != Run::vector ||
+  tiling.is_skewed = run_along(region, region.program->stores[0].access, tiling.across,
+                               tiling.word) != Run::vector ||
                      permuted(region.shape, tiling.across).product() % tiling.word != 0;
 }
 
@@ -86,7 +92,8 @@ std::optional<Tiling> plan_tiling(const Abilities& abilities, const Region& regi
     const Dims order = crossing_axes(region, region.accesses[load.slot], load.dtype);
     if (order.empty() || (!tiling.staged.empty() && order[0] != tiling.down.back())) continue;
     const int bytes = std::max(itemsize(load.dtype), word_bytes);
-    if (2 * (staged_bytes + bytes) * region_group_size * word_bytes > abilities.group_memory_bytes) break;
+    if (2 * (staged_bytes + bytes) * region_group_size * word_bytes > abilities.group_memory_bytes)
+      break;
     if (tiling.staged.empty()) choose_axes(region, order, tiling);
     tiling.staged.push_back(index);
     staged_bytes += bytes;
@@ -96,13 +103,17 @@ std::optional<Tiling> plan_tiling(const Abilities& abilities, const Region& regi
   choose_word(region, tiling);
 
   const auto side_for = [](int64_t extent) {
-    return static_cast<int>(std::bit_ceil(static_cast<uint64_t>(std::min<int64_t>(extent, full_side))));
+    return static_cast<int>(
+        std::bit_ceil(static_cast<uint64_t>(std::min<int64_t>(extent, full_side))));
   };
-  const int budget = std::min(abilities.group_memory_bytes, 20 << 10);  // leaves room for a full processor
+  const int budget =
+      std::min(abilities.group_memory_bytes, 20 << 10);  // leaves room for a full processor
   int elements = full_side * full_side;
-  while (elements > word_bytes * region_group_size && elements * staged_bytes * 9 / 8 > budget) elements /= 2;
+  while (elements > word_bytes * region_group_size && elements * staged_bytes * 9 / 8 > budget)
+    elements /= 2;
   tiling.width = side_for(across + (tiling.is_skewed ? 2 * tiling.word : 0));
-  tiling.height = std::min(side_for(permuted(region.shape, tiling.down).product()), elements / tiling.width);
+  tiling.height =
+      std::min(side_for(permuted(region.shape, tiling.down).product()), elements / tiling.width);
   if (across > full_side) {
     tiling.width = elements / tiling.height;
   } else {
@@ -113,27 +124,34 @@ std::optional<Tiling> plan_tiling(const Abilities& abilities, const Region& regi
 
 class TransposeKernel {
  public:
-  TransposeKernel(Launch& launch, const Abilities& abilities, const Region& block, const Tiling& tiling)
+  TransposeKernel(Launch& launch, const Abilities& abilities, const Region& block,
+                  const Tiling& tiling)
       : tiling_(tiling),
         arguments_(launch, abilities, block),
         across_(launch, block, tiling.across),
         down_(launch, block, tiling.down),
         batch_(launch, block, tiling.batch),
-        columns_(ceil_div(permuted(block.shape, tiling.across).product() + (tiling.is_skewed ? tiling.word : 0), tiling.step())),
+        columns_(ceil_div(
+            permuted(block.shape, tiling.across).product() + (tiling.is_skewed ? tiling.word : 0),
+            tiling.step())),
         rows_(ceil_div(permuted(block.shape, tiling.down).product(), tiling.height)),
         tile_columns_(launch, columns_),
         tile_rows_(launch, rows_) {}
 
-  int64_t groups() const { return columns_ * rows_ * permuted(arguments_.region.shape, tiling_.batch).product(); }
+  int64_t groups() const {
+    return columns_ * rows_ * permuted(arguments_.region.shape, tiling_.batch).product();
+  }
 
   void emit() {
     const Value strip = tile_columns_.quotient(group_index());
     const Value sheet = tile_rows_.quotient(strip);
     // A skewed tile starts a word early, which wraps below 0 in the first column of tiles.
-    left_ = (group_index() - strip * tile_columns_.value()) * tiling_.step() - (tiling_.is_skewed ? tiling_.word : 0);
+    left_ = (group_index() - strip * tile_columns_.value()) * tiling_.step() -
+            (tiling_.is_skewed ? tiling_.word : 0);
     top_ = (strip - sheet * tile_rows_.value()) * tiling_.height;
     sheet_ = {{batch_.place(sheet)}, constant(Type::boolean, true)};
-    for (const int load : tiling_.staged) tiles_.push_back(stage(arguments_.program.instructions[load]));
+    for (const int load : tiling_.staged)
+      tiles_.push_back(stage(arguments_.program.instructions[load]));
     barrier();
     const int threads_across = tiling_.width / tiling_.word;
     for_(thread_index(), threads_across * tiling_.height, region_group_size, [&](Value place) {
@@ -143,7 +161,9 @@ class TransposeKernel {
 
  private:
   Memory stage(const Instruction& load) const {
-    const Memory tile = group_array(itemsize(load.dtype) >= word_bytes ? load.dtype : is_signed_integer(load.dtype) ? int32 : uint32,
+    const Memory tile = group_array(itemsize(load.dtype) >= word_bytes ? load.dtype
+                                    : is_signed_integer(load.dtype)    ? int32
+                                                                       : uint32,
                                     tiling_.pitch() * tiling_.height);
     const Value row = thread_index() % tiling_.height;
     const Lane in_row = lanes_from(down_, top_ + row, 1, sheet_)[0];
@@ -155,7 +175,8 @@ class TransposeKernel {
       loaded.push_back(arguments_.accesses[load.slot].memory->load(frame.address(load.slot, 0)));
     }
     for (size_t round = 0; round < loaded.size(); ++round) {
-      tile.store(row * tiling_.pitch() + column + round * columns_at_once, convert(loaded[round], register_type(tile.dtype())));
+      tile.store(row * tiling_.pitch() + column + round * columns_at_once,
+                 convert(loaded[round], register_type(tile.dtype())));
     }
     return tile;
   }
@@ -169,7 +190,8 @@ class TransposeKernel {
       column = min(column, tiling_.step() - tiling_.word) + tiling_.word - row_start % tiling_.word;
     }
     std::vector<Lane> lanes;
-    for (int lane = 0; lane < tiling_.word; ++lane) lanes.push_back(lanes_from(across_, left_ + column + lane, 1, in_row)[0]);
+    for (int lane = 0; lane < tiling_.word; ++lane)
+      lanes.push_back(lanes_from(across_, left_ + column + lane, 1, in_row)[0]);
     Frame frame(arguments_, lanes);
     for (size_t index = 0; index < tiles_.size(); ++index) {
       const Type type = register_type(arguments_.program.instructions[tiling_.staged[index]].dtype);
@@ -182,13 +204,15 @@ class TransposeKernel {
     for (const Store& store : stores) frame.get(store.value);
     const auto store_words = [&] {
       for (const Store& store : stores) {
-        arguments_.accesses[store.access].memory->store_vector(frame.address(store.access, 0), frame.get(store.value));
+        arguments_.accesses[store.access].memory->store_vector(frame.address(store.access, 0),
+                                                               frame.get(store.value));
       }
     };
     const auto store_ragged_ends = [&] {
       for (const Store& store : stores) frame.store(store);
     };
-    if_(lanes.front().is_valid & lanes.back().is_valid, store_words, tiling_.is_skewed ? Block(store_ragged_ends) : Block());
+    if_(lanes.front().is_valid & lanes.back().is_valid, store_words,
+        tiling_.is_skewed ? Block(store_ragged_ends) : Block());
   }
 
   const Tiling& tiling_;
@@ -206,8 +230,10 @@ class TransposeKernel {
 bool try_launch_transpose(Runtime& runtime, const Region& block) {
   const std::optional<Tiling> tiling = plan_tiling(runtime.abilities(), block);
   if (!tiling) return false;
-  Launch launch(runtime, "transpose", tiling->width, tiling->height, tiling->word, tiling->is_skewed, tiling->staged.size());
-  launch.specialise({reinterpret_cast<const char*>(tiling->staged.data()), tiling->staged.size() * sizeof(uint16_t)});
+  Launch launch(runtime, "transpose", tiling->width, tiling->height, tiling->word,
+                tiling->is_skewed, tiling->staged.size());
+  launch.specialise({reinterpret_cast<const char*>(tiling->staged.data()),
+                     tiling->staged.size() * sizeof(uint16_t)});
   TransposeKernel kernel(launch, runtime.abilities(), block, *tiling);
   launch.run(kernel.groups(), region_group_size, [&] { kernel.emit(); });
   return true;
