@@ -145,6 +145,8 @@ LanesOf<To, V> convert(V x) {
     return resize_integers<To>(x);
   } else if constexpr (sizeof(To) < sizeof(int32_t) || sizeof(From) < sizeof(int32_t)) {
     return convert<To>(convert<int32_t>(x));
+  } else if constexpr (std::integral<To> && sizeof(To) > sizeof(From)) {
+    return hn::PromoteInRangeTo(tag, x.raw);
   } else if constexpr (sizeof(To) > sizeof(From)) {
     return hn::PromoteTo(tag, x.raw);
   } else if constexpr (std::integral<To> && sizeof(To) < sizeof(From)) {

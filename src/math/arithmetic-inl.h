@@ -106,14 +106,14 @@ V multiply_high(V a, V b) {
 template <std::integral To, Floats V>
 LanesOf<To, V> saturate(V x) {
   using Range = std::numeric_limits<To>;
-  if constexpr (sizeof(To) > sizeof(Number<V>)) {
-    return saturate<To>(convert<double>(x));
-  } else if constexpr (Range::digits <= Limits<V>::digits) {
+  if constexpr (Range::digits <= Limits<V>::digits) {
     return convert<To>(select(isnan(x), 0, clamp(x, Range::min(), Range::max())));
   } else {
+    // No float equals the highest integer. It goes in as bits, which may widen where a mask cannot.
     const auto overflows = greater_equal(x, V(two_to_the(Range::digits)));
     const V in_range = select(isnan(x) | overflows, 0, max(x, Range::min()));
-    return select(overflows, Range::max(), convert<To>(in_range));
+    return convert<To>(in_range) |
+           (convert<To>(select(overflows, Signed<V>(-1), 0)) & Range::max());
   }
 }
 

@@ -83,7 +83,6 @@ template <Floats V> V abs(V x) { return gpu::abs(x.raw); }
 template <Floats V> V floor(V x) { return gpu::floor(x.raw); }
 template <Floats V> V ceil(V x) { return gpu::ceil(x.raw); }
 template <Floats V> V trunc(V x) { return gpu::trunc(x.raw); }
-template <Floats V> V round(V x) { return gpu::round(x.raw); }
 template <Floats V> V fma(V a, Like<V> b, Like<V> c) { return gpu::fma(a.raw, b.raw, c.raw); }
 template <Floats V> V opaque(V x) { return has_ieee_floats() ? x : V(gpu::opaque(x.raw)); }
 // clang-format on
@@ -106,6 +105,16 @@ LaneMask is_unordered(V a, V b) {
   return max(size(a), size(b)) > pattern<V>(infinity<V>);
 }
 
+template <Floats V>
+V round(V x) {
+  if (has_ieee_floats() || std::same_as<Number<V>, float>) return gpu::round(x.raw);
+  // Mesa rounds a float64 by adding and subtracting, and then optimises that away.
+  constexpr double always_whole = two_to_the(fraction_bits<V>);
+  const V size = opaque(abs(x) + always_whole) - always_whole;
+  const Signed<V> sign = reinterpret<Signed<V>>(x) & Limits<Signed<V>>::min();
+  return select(abs(x) < always_whole, reinterpret<V>(reinterpret<Signed<V>>(size) | sign), x);
+}
+
 /// Graphics hardware only estimates float32 quotients and roots, but it does fuse an fma, with
 /// which one Newton step repairs them. A software device is the other way round.
 template <Floats V>
@@ -125,8 +134,13 @@ V newton_step(V estimate, V residual, V slope) {
 template <Floats V>
 V divide(V a, V b) {
   if (!needs_newton_step<V>()) return a / b;
-  const V estimate = opaque(a / b);
-  return newton_step(estimate, fma(-estimate, b, a), V(1) / b);
+  // The reciprocal of a huge divisor would be flushed to zero.
+  const V factor = select(abs(b) > two_to_the(exponent_bias<V> - 1), V(0.25), 1);
+  const V dividend = a * factor;
+  const V divisor = b * factor;
+  const V inverse = opaque(V(1) / divisor);
+  const V estimate = opaque(dividend * inverse);
+  return newton_step(estimate, fma(-estimate, divisor, dividend), inverse);
 }
 
 template <Floats V>
