@@ -82,7 +82,6 @@ template <Integers V> V abs(V x) { return Limits<V>::is_signed ? max(x, -x) : x;
 template <Floats V> V abs(V x) { return gpu::abs(x.raw); }
 template <Floats V> V floor(V x) { return gpu::floor(x.raw); }
 template <Floats V> V ceil(V x) { return gpu::ceil(x.raw); }
-template <Floats V> V trunc(V x) { return gpu::trunc(x.raw); }
 template <Floats V> V fma(V a, Like<V> b, Like<V> c) { return gpu::fma(a.raw, b.raw, c.raw); }
 template <Floats V> V opaque(V x) { return has_ieee_floats() ? x : V(gpu::opaque(x.raw)); }
 // clang-format on
@@ -105,14 +104,29 @@ LaneMask is_unordered(V a, V b) {
   return max(size(a), size(b)) > pattern<V>(infinity<V>);
 }
 
+/// Mesa rounds and truncates a float64 by adding and subtracting, and then optimises that away.
+template <Floats V>
+bool has_sound_rounding() {
+  return has_ieee_floats() || std::same_as<Number<V>, float>;
+}
+
+template <Floats V>
+V with_sign_of(V x, V size) {
+  const Signed<V> sign = reinterpret<Signed<V>>(x) & Limits<Signed<V>>::min();
+  return reinterpret<V>(reinterpret<Signed<V>>(size) | sign);
+}
+
+template <Floats V>
+V trunc(V x) {
+  return has_sound_rounding<V>() ? V(gpu::trunc(x.raw)) : with_sign_of(x, floor(abs(x)));
+}
+
 template <Floats V>
 V round(V x) {
-  if (has_ieee_floats() || std::same_as<Number<V>, float>) return gpu::round(x.raw);
-  // Mesa rounds a float64 by adding and subtracting, and then optimises that away.
+  if (has_sound_rounding<V>()) return gpu::round(x.raw);
   constexpr double always_whole = two_to_the(fraction_bits<V>);
   const V size = opaque(abs(x) + always_whole) - always_whole;
-  const Signed<V> sign = reinterpret<Signed<V>>(x) & Limits<Signed<V>>::min();
-  return select(abs(x) < always_whole, reinterpret<V>(reinterpret<Signed<V>>(size) | sign), x);
+  return select(abs(x) < always_whole, with_sign_of(x, size), x);
 }
 
 /// Graphics hardware only estimates float32 quotients and roots, but it does fuse an fma, with
