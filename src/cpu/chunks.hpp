@@ -12,6 +12,9 @@ struct Interval {
   int64_t first, size;
 
   int64_t end() const { return first + size; }
+  bool contains(int64_t position) const {
+    return static_cast<uint64_t>(position - first) < static_cast<uint64_t>(size);
+  }
 };
 
 /// The positions [0, total), cut into consecutive intervals of which none is empty.

@@ -34,7 +34,7 @@ class Scratch {
   void truncate(int64_t size) { size_ = size; }
 
  private:
-  static constexpr int64_t largest_heap_bytes = 32 << 10;
+  static constexpr int64_t largest_heap_bytes = 8 << 10;
 
   BufferRef cached_;
   std::unique_ptr<T[]> heap_;

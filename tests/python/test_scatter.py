@@ -263,7 +263,7 @@ def test_bad_arguments(device):
         operands = (put(np.zeros(shape, "int32"), device) for shape in (index_shape, update_shape))
         with pytest.raises(ValueError, match="scatter"):
             sd.scatter(x, *operands)
-    with pytest.raises((TypeError, IndexError), match="scatter"):
+    with pytest.raises(TypeError, match="scatter"):
         sd.scatter(x, put([0.0], device, "float32"), 1)
     with pytest.raises(TypeError, match="scatter"):
         sd.scatter(put([True], device), put([0], device), True, reduce="mean")

@@ -33,7 +33,7 @@ class HashTable {
   const Scratch<Slot>& slots() const { return slots_; }
 
   [[nodiscard]] bool add(std::span<const Key> keys) {
-    prefetch(keys);
+    prefetch_slots(keys);
     while (!keys.empty()) {
       keys = keys.subspan(add_while_at_home(keys));
       if (keys.empty()) break;
@@ -57,9 +57,9 @@ class HashTable {
   }
 
   /// Starts to load the slots of these keys, unless they are likely to be in the cache.
-  void prefetch(std::span<const Key> keys) const {
+  void prefetch_slots(std::span<const Key> keys) const {
     if (slots_.size() <= cached_slots) return;
-    for (const Key key : keys) __builtin_prefetch(&slots_[home(key, shift_)]);
+    for (const Key key : keys) prefetch(&slots_[home(key, shift_)]);
   }
 
  private:

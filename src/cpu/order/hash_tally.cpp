@@ -10,7 +10,7 @@ namespace strida::cpu {
 namespace {
 
 /// A shorter row is sorted in little more time than it takes to sample it and set up a table.
-constexpr int64_t shortest_hashed_row = 4 << 10;
+constexpr int64_t shortest_hashed_row = 2 << 10;
 /// Hashing beats sorting when each worker meets a key at least this often.
 constexpr int64_t least_repeats = 16;
 /// More keys than this miss the cache so often that partitioning is faster.
@@ -80,7 +80,7 @@ TallyPiece<Key> list_and_rank(HashTable<Key>& table) {
 template <class Key>
 void write_ranks(const HashTable<Key>& table, KeyRow<Key> row, Interval chunk, int64_t* inverse) {
   row.all_tiles(chunk, [&](std::span<const Key> keys, int64_t position) {
-    table.prefetch(keys);
+    table.prefetch_slots(keys);
     for (const Key key : keys) inverse[position++] = table.find(key).count;
     return true;
   });

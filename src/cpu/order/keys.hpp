@@ -5,6 +5,7 @@
 #include <span>
 
 #include "cpu/chunks.hpp"
+#include "cpu/prefetch.hpp"
 #include "graph/backend.hpp"
 
 // Every element maps to an integer key with the same order, so the algorithms exist for two types
@@ -68,7 +69,7 @@ inline std::byte* element_at(Buffer& buffer, DType dtype, int64_t position) {
 template <class Key>
 struct KeyRow {
   /// Keys are made this many at a time, so that they stay in the first-level cache.
-  static constexpr int64_t tile_size = 1024;
+  static constexpr int64_t tile_size = 256;
 
   const std::byte* elements;
   int64_t size;
@@ -104,8 +105,10 @@ struct KeyRow {
   bool all_tiles(Interval part, const Visitor& visitor) const {
     Key room[tile_size];
     for (int64_t first = part.first; first < part.end(); first += tile_size) {
-      const int64_t count = std::min(tile_size, part.end() - first);
-      if (!visitor(std::span(slice({first, count}).keys(room), count), first)) return false;
+      const KeyRow tile = slice({first, std::min(tile_size, part.end() - first)});
+      const std::span<const Key> keys(tile.keys(room), tile.size);
+      prefetch_bytes(tile.elements, tile.size * itemsize(coding.dtype), stream_lead_bytes);
+      if (!visitor(keys, first)) return false;
     }
     return true;
   }

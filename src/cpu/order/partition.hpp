@@ -29,7 +29,7 @@ class Partition {
   }
 
   void copy_to(Key* keys) const {
-    deal([keys](Key key, int64_t, int64_t, int64_t place) { keys[place] = key; });
+    deal([keys](Key key, int64_t, int64_t, int64_t place) { write_stream(keys + place, key); });
   }
 
  private:

@@ -74,6 +74,15 @@ class Packing {
   int position_bits_, dropped_bits_;
 };
 
+/// Whether 32-bit words, which sort twice as fast, keep enough of each key to tell most apart.
+template <class Key>
+bool ties_are_rare(KeyRange<Key> range, int64_t length) {
+  constexpr int64_t longest_row = 16 << 10;
+  // In a wider range of doubles, the leading bits say little more than the exponent.
+  constexpr int64_t widest_range = int64_t{1} << 56;
+  return length <= longest_row && range.at_most(widest_range);
+}
+
 /// Orders each run of words that tie by its whole keys. Such a run spans only the dropped bits, so
 /// the recursion ends.
 template <class Word, class Key>
@@ -119,7 +128,8 @@ void order_keys(const Key* keys, int64_t rows, int64_t length, int64_t* position
   if (range.at_most(most_counting_bins) &&
       choose(Strategy::dense, length >= shortest_counted_row && range.at_most(2 * length))) {
     order_by_counting(keys, rows, length, range, positions);
-  } else if (const Packing<int32_t, Key> narrow(range, length); narrow.is_exact()) {
+  } else if (const Packing<int32_t, Key> narrow(range, length);
+             narrow.is_exact() || ties_are_rare(range, length)) {
     order_by_packing(narrow, keys, rows, length, positions);
   } else {
     order_by_packing(Packing<int64_t, Key>(range, length), keys, rows, length, positions);

@@ -131,8 +131,8 @@ void argsort_row(KeyRow<Key> row, int64_t workers, int64_t* output) {
   const Partition<Key> partition(row, workers);
   const Scratch<Key> keys(row.size);
   partition.deal([keys = keys.data(), output](Key key, int64_t position, int64_t, int64_t place) {
-    keys[place] = key;
-    output[place] = position;
+    write_stream(keys + place, key);
+    write_stream(output + place, position);
   });
   partition.placement().for_each_part([&](int64_t, Interval part) {
     reorder_by_keys(&keys[part.first], part.size, output + part.first);

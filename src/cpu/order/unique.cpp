@@ -102,6 +102,7 @@ Tally<Key> tally_by_partitioning(KeyRow<Key> row, int64_t workers, bool wants_co
     // Dealing again finds each element's place, and so its rank, with no random writes.
     partition.deal([inverse, before = keys_before.data(), ranks = keys.data()](
                        Key, int64_t position, int64_t part, int64_t place) {
+      prefetch(ranks + place, cache_line_bytes);
       inverse[position] = before[part] + static_cast<std::make_unsigned_t<Key>>(ranks[place]);
     });
   }

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "cpu/prefetch.hpp"
 #include "cpu/scratch.hpp"
 
 namespace strida::cpu {
@@ -81,6 +82,7 @@ class RuleCombiner final : public Combiner {
   void update_block(void* block, int64_t size, const void* dealt, int64_t count) const override {
     auto* target = static_cast<Value*>(block);
     const std::span updates(static_cast<const DealtUpdate<Value>*>(dealt), count);
+    if (is_dense(size, count)) prefetch_bytes(target, size * sizeof(Value));
     if constexpr (drifts) {
       if (count > most_direct_updates) return update_through_bins(target, size, updates);
     }
@@ -105,6 +107,12 @@ class RuleCombiner final : public Combiner {
   using Bin = Rule::Bin;
   static constexpr bool drifts = std::same_as<Rule, Sum<float>>;
 
+  /// Whether so many updates reach a block that it is best read from end to end.
+  static bool is_dense(int64_t size, int64_t count) {
+    constexpr int64_t most_elements_per_update = 4;
+    return count * most_elements_per_update >= size;
+  }
+
   /// In blocks of a fixed size, which compilers turn into vector instructions.
   template <class Into, class Later>
   static void combine_row(Into* into, const Later* later, int64_t count) {
@@ -120,26 +128,34 @@ class RuleCombiner final : public Combiner {
 
   template <class Into>
   static void combine_tile(Into* target, int64_t copy_stride, const UpdateTile tile) {
-    Into* const origin = target + tile.origin;
-    if (tile.row_length > 1) return combine_rows(origin, tile);
+    if (tile.row_length > 1) return combine_rows(target, tile);
     const auto* updates = static_cast<const Value*>(tile.updates);
     int64_t k = 0;
     for (; k + ways <= tile.size; k += ways) {
+      prefetch(updates + tile.sources[k], stream_lead_bytes);
 #pragma GCC unroll 4
       for (int64_t way = 0; way < ways; ++way) {
-        Rule::combine((origin + way * copy_stride)[tile.destinations[k + way]],
+        Rule::combine((target + way * copy_stride)[tile.destinations[k + way]],
                       updates[tile.sources[k + way]]);
       }
     }
     for (; k < tile.size; ++k)
-      Rule::combine(origin[tile.destinations[k]], updates[tile.sources[k]]);
+      Rule::combine(target[tile.destinations[k]], updates[tile.sources[k]]);
   }
 
   template <class Into>
-  static void combine_rows(Into* origin, const UpdateTile tile) {
+  static void combine_rows(Into* target, const UpdateTile tile) {
+    constexpr int64_t rows_ahead = 4;
+    constexpr int64_t longest_prefetch = 128;
+    const auto* updates = static_cast<const Value*>(tile.updates);
     for (int64_t k = 0; k < tile.size; ++k) {
-      Into* into = origin + tile.destinations[k];
-      const Value* row = static_cast<const Value*>(tile.updates) + tile.sources[k];
+      if (const int64_t later = k + rows_ahead; later < tile.size) {
+        const int64_t length = std::min(tile.row_length, longest_prefetch);
+        prefetch_bytes(target + tile.destinations[later], length * sizeof(Into));
+        prefetch_bytes(updates + tile.sources[later], length * sizeof(Value));
+      }
+      Into* into = target + tile.destinations[k];
+      const Value* row = updates + tile.sources[k];
       if (tile.row_stride == 1) {
         combine_row(into, row, tile.row_length);
       } else {
@@ -150,10 +166,14 @@ class RuleCombiner final : public Combiner {
     }
   }
 
-  /// Touches only the bins that are updated, so a sparse block costs little.
   static void update_through_bins(Value* target, int64_t size,
                                   std::span<const DealtUpdate<Value>> updates) {
     const Scratch<Bin> bins(size);
+    if (is_dense(size, std::ssize(updates))) {
+      std::ranges::fill(bins, Rule::empty);
+      for (const auto& update : updates) Rule::combine(bins[update.offset], Value{update.value});
+      return combine_row(target, bins.data(), size);
+    }
     for (const auto& update : updates) bins[update.offset] = target[update.offset];
     for (const auto& update : updates) Rule::combine(bins[update.offset], Value{update.value});
     for (const auto& update : updates) {

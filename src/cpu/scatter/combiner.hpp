@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "cpu/scatter/job.hpp"
+#include "cpu/scatter/walk.hpp"
 
 namespace strida::cpu {
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 
 #include "cpu/chunks.hpp"
 #include "graph/backend.hpp"
@@ -42,21 +41,5 @@ struct ScatterShare {
   /// One of `count` disjoint shares that cover the target. It may be empty.
   static ScatterShare of(const ScatterJob& job, int64_t share = 0, int64_t count = 1);
 };
-
-/// Checked updates, in order: `row_length` of them from `updates[sources[k]]` on, `row_stride`
-/// apart, go to the adjacent elements from `origin + destinations[k]` on.
-struct UpdateTile {
-  int64_t size;
-  int64_t origin;
-  const int64_t* destinations;
-  const void* updates;
-  const int64_t* sources;
-  int64_t row_length = 1, row_stride = 0;
-};
-
-/// Visits the updates that fall in `share`, and reports the indices that are out of range. All
-/// handling of strides and index dtypes is here.
-void walk_updates(const ScatterJob& job, ScatterShare share,
-                  const std::function<void(const UpdateTile&)>& visit);
 
 }  // namespace strida::cpu

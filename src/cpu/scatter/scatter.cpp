@@ -4,6 +4,7 @@
 #include "cpu/kernels.hpp"
 #include "cpu/order/sample.hpp"
 #include "cpu/placement.hpp"
+#include "cpu/prefetch.hpp"
 #include "cpu/scatter/combiner.hpp"
 #include "cpu/scratch.hpp"
 
@@ -13,16 +14,24 @@
 namespace strida::cpu {
 namespace {
 
-/// Bins repay clearing and merging when each takes this many updates.
-constexpr int64_t least_updates_per_bin = 2;
 /// A larger set of bins, or target, misses the cache on most updates.
 constexpr int64_t cached_bytes = 8 << 20;
+
+/// Starts all of a tile's cache misses at once, if the array of `width`-byte elements is large.
+void prefetch_destinations(const ScatterJob& job, const void* array, int64_t width,
+                           const UpdateTile& tile) {
+  constexpr int64_t near_cache_bytes = 512 << 10;
+  if (job.moves_rows() || job.target_size() * width <= near_cache_bytes) return;
+  for (int64_t k = 0; k < tile.size; ++k) prefetch(array, tile.destinations[k] * width);
+}
 
 /// Each of `workers` threads reads the indices, and applies the updates in its share of the target.
 void scatter_directly(const ScatterJob& job, const Combiner& combiner, int64_t workers) {
   parallel_for(workers, [&](int64_t share) {
-    walk_updates(job, ScatterShare::of(job, share, workers),
-                 [&](const UpdateTile& tile) { combiner.update(job.target, tile); });
+    walk_updates(job, ScatterShare::of(job, share, workers), [&](const UpdateTile& tile) {
+      prefetch_destinations(job, job.target, job.updates.width, tile);
+      combiner.update(job.target, tile);
+    });
   });
 }
 
@@ -57,6 +66,7 @@ void scatter_through_bins(const ScatterJob& job, const Combiner& combiner, int64
     parallel_for(shares, [&](int64_t share) {
       walk_updates(job.stretch(stretches[set]), ScatterShare::of(job, share, shares),
                    [&](const UpdateTile& tile) {
+                     prefetch_destinations(job, bin(set * copies, 0), bin_bytes, tile);
                      combiner.update_bins(bin(set * copies, 0), copies > 1 ? stride : 0, tile);
                    });
     });
@@ -73,7 +83,7 @@ void scatter_through_bins(const ScatterJob& job, const Combiner& combiner, int64
 template <class Visitor>
 void for_each_update(const UpdateTile tile, const Visitor visitor) {
   for (int64_t k = 0; k < tile.size; ++k) {
-    visitor(tile.origin + tile.destinations[k], tile.sources[k]);
+    visitor(tile.destinations[k], tile.sources[k]);
   }
 }
 
@@ -82,7 +92,7 @@ template <class Word>
 void scatter_by_blocks(const ScatterJob& job, const Combiner& combiner, int64_t workers) {
   constexpr int64_t most_blocks = 512;
   constexpr int64_t fewest_blocks = 8;
-  constexpr int64_t ideal_block = 32 << 10;
+  constexpr int64_t ideal_block = 16 << 10;
   const int64_t size = job.target_size();
   const int64_t blocks = std::clamp(size / ideal_block, fewest_blocks * workers,
                                     std::max(most_blocks, fewest_blocks * workers));
@@ -90,7 +100,7 @@ void scatter_by_blocks(const ScatterJob& job, const Combiner& combiner, int64_t 
   const int64_t block_size = int64_t{1} << shift;
 
   const Chunks stretches = Chunks::at_most(job.count, workers);
-  const auto walk = [&](int64_t stretch, const std::function<void(const UpdateTile&)>& visit) {
+  const auto walk = [&](int64_t stretch, const TileVisitor& visit) {
     walk_updates(job.stretch(stretches[stretch]), ScatterShare::of(job), visit);
   };
   const Placement placement(
@@ -103,16 +113,18 @@ void scatter_by_blocks(const ScatterJob& job, const Combiner& combiner, int64_t 
   const Scratch<DealtUpdate<Word>> dealt(placement.size());
   placement.deal_chunks([&](int64_t stretch, int64_t* next) {
     walk(stretch, [&](const UpdateTile& tile) {
-      for_each_update(tile, [=, dealt = dealt.data(),
-                             updates = static_cast<const Word*>(tile.updates)](int64_t to,
-                                                                               int64_t from) {
-        dealt[next[to >> shift]++] = {static_cast<uint32_t>(to & (block_size - 1)), updates[from]};
-      });
+      for_each_update(tile,
+                      [=, dealt = dealt.data(), updates = static_cast<const Word*>(tile.updates)](
+                          int64_t to, int64_t from) {
+                        write_stream(dealt + next[to >> shift]++,
+                                     {static_cast<uint32_t>(to & (block_size - 1)), updates[from]});
+                      });
     });
   });
   placement.for_each_part([&](int64_t block, Interval part) {
-    combiner.update_block(job.target + block * block_size * sizeof(Word), block_size,
-                          &dealt[part.first], part.size);
+    combiner.update_block(job.target + block * block_size * sizeof(Word),
+                          std::min(block_size, size - block * block_size), &dealt[part.first],
+                          part.size);
   });
 }
 
@@ -139,7 +151,7 @@ void scatter_slabs(const ScatterJob& job, const Combiner& combiner, int64_t work
   const Combiner::Traits traits = combiner.traits();
   const bool may_drift = traits.drifts && job.count > Combiner::most_direct_updates;
   const int64_t size = job.target_size();
-  const int64_t useful_sets = std::min(workers, job.count / job.extent / least_updates_per_bin);
+  const int64_t useful_sets = std::min(workers, job.count / job.extent);
   const bool bins_are_cached = job.moves_rows() || size * traits.bin_bytes <= 2 * cached_bytes;
 
   // Threads that split rows or columns have no need of bins, but those that split single updates
@@ -162,7 +174,7 @@ void scatter_slabs(const ScatterJob& job, const Combiner& combiner, int64_t work
   if (may_drift && ((!job.moves_rows() && job.count >= job.extent) || may_be_crowded(job))) {
     return scatter_through_bins(job, combiner, 1, workers);
   }
-  scatter_directly(job, combiner, splits_well ? workers : 1);
+  scatter_directly(job, combiner, workers);
 }
 
 }  // namespace
