@@ -47,6 +47,8 @@ target_compile_definitions(strida PRIVATE
 target_link_libraries(strida PRIVATE hwy::hwy hwy::hwy_contrib TBB::tbb ${SLEEF_LIBRARY}
                       ${WGPU_LIBRARY} ${OPENBLAS_LIBRARY} ${CMAKE_DL_LIBS})
 target_link_options(strida PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
+# A linker with its own sysroot does not follow the library to its dependencies.
+target_link_options(strida INTERFACE LINKER:--allow-shlib-undefined)
 
 include(cmake/install.cmake)
 

@@ -66,17 +66,25 @@ Backend* open(Device device) {
   return gpu::make_backend(open_runtime(device.index())).release();  // arrays may outlive `main`
 }
 
+std::atomic<Backend*>& slot_of(Device device) {
+  static std::array<std::array<std::atomic<Backend*>, UINT8_MAX + 1>, kind_names.size()> opened;
+  return opened[static_cast<int>(device.kind())][device.index()];
+}
+
 }  // namespace
 
 Backend& backend_of(Device device) {
-  static std::array<std::array<std::atomic<Backend*>, UINT8_MAX + 1>, kind_names.size()> opened;
   static std::mutex opening;
-  std::atomic<Backend*>& backend = opened[static_cast<int>(device.kind())][device.index()];
+  std::atomic<Backend*>& backend = slot_of(device);
   if (backend == nullptr) {
     const std::lock_guard lock(opening);
     if (backend == nullptr) backend = open(device);
   }
   return *backend;
+}
+
+void install_backend(Device device, std::unique_ptr<Backend> backend) {
+  slot_of(device) = backend.release();
 }
 
 Device::Device(std::string_view name) : Device(parse(name)) {}
