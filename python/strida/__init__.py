@@ -1,17 +1,11 @@
 """Arrays on the CPU, CUDA and WebGPU. Calls record work, which runs fused when a value is read."""
 
-import os as _os
-import sys as _sys
 from math import e as e
 from math import inf as inf
 from math import nan as nan
 from math import pi as pi
 
-_flags = _sys.getdlopenflags()
-_sys.setdlopenflags(_os.RTLD_LAZY)
 from strida import _core
-
-_sys.setdlopenflags(_flags)
 from strida._core import *
 from strida._core import __version__ as __version__
 from strida._typing import ModeResult as ModeResult
