@@ -45,5 +45,7 @@ dependencies:
   - scikit-learn
   - clang-format=22
   - clang-tools=22
+  # the built-in headers that clang-tidy parses with
+  - clang-22
   - ruff
   - mypy

@@ -3,7 +3,7 @@
 import sys
 
 import numpy as np
-from sklearn.datasets import load_digits  # type: ignore[import-untyped]
+from sklearn.datasets import load_digits
 
 pixels, labels = load_digits(return_X_y=True)
 np.save(sys.argv[1], np.column_stack([pixels, labels]).astype(np.float32))

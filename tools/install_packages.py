@@ -3,7 +3,7 @@
 import asyncio
 import sys
 
-import rattler  # type: ignore[import-not-found]
+import rattler
 
 
 async def install(prefix: str, specs: list[str]) -> None:

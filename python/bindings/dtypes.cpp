@@ -183,6 +183,7 @@ void bind_dtypes(nb::module_& module) {
   module.def("promote_types", promote_types, "type1"_a, "type2"_a,
              "The dtype in which arrays of these two are combined.");
   module.def("result_type", combined_dtype, "arrays_and_dtypes"_a,
+             nb::sig("def result_type(*arrays_and_dtypes: object) -> DType"),
              "The dtype in which these arrays, dtypes and numbers are combined.");
   module.def(
       "can_cast",

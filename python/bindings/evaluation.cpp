@@ -54,9 +54,11 @@ nb::typed<nb::tuple, int, int, int> memory_usage(Device device) {
 
 void bind_evaluation(nb::module_& module) {
   module.def("eval", evaluate, "arrays"_a,
+             nb::sig("def eval(*arrays: Array | collections.abc.Sequence[Array]) -> None"),
              "Computes the arrays, or tuples and lists of them, in one plan and waits for them.");
   module.def(
       "explain", [](const nb::args& arrays) { return explain(arrays_among(arrays)); }, "arrays"_a,
+      nb::sig("def explain(*arrays: Array | collections.abc.Sequence[Array]) -> str"),
       "What `eval` would run: a line such as \"2 kernels on cpu\", then each kernel. Runs "
       "nothing.");
   module.def("set_fusion", set_fusion, "enabled"_a,

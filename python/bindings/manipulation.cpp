@@ -37,14 +37,18 @@ void bind_broadcasts(nb::module_& module) {
   module.def(
       "broadcast_to", broadcast_to, "x"_a, "shape"_a,
       "A view repeated to fill `shape`. A write to one in which elements repeat is refused.");
-  module.def("broadcast_shapes", broadcast_all, "shapes"_a,
-             "The shape to which all of these broadcast.");
+  module.def(
+      "broadcast_shapes", broadcast_all, "shapes"_a,
+      nb::sig(
+          "def broadcast_shapes(*shapes: int | collections.abc.Sequence[int]) -> tuple[int, ...]"),
+      "The shape to which all of these broadcast.");
   module.def(
       "broadcast_arrays",
       [](const nb::args& arrays) {
         return broadcast_arrays(Convert<std::vector<Array>>::from(arrays));
       },
-      "arrays"_a, "Views of the arrays, all of one shape.");
+      "arrays"_a, nb::sig("def broadcast_arrays(*arrays: Array) -> tuple[Array, ...]"),
+      "Views of the arrays, all of one shape.");
 }
 
 void bind_copies(nb::module_& module) {
