@@ -114,9 +114,11 @@ def test_logaddexp(device, rng, dtype):
     a, b = (without_subnormals(x, device) for x in mixed_pairs(rng, dtype, COUNT))
     [(name, got, exact, error)] = errors(["logaddexp"], device, a, b)
     larger = np.maximum(a, b)
-    allowed = MAX_ULP * np.spacing(
-        np.abs(larger) + np.abs(exact - larger).astype(dtype) * np.maximum(1, np.abs(a - b))
-    )
+    # Rounding a - b moves the term that is added by |a - b| of its own ULP.
+    added = np.abs(exact - larger).astype(dtype) * np.maximum(1, np.abs(a - b))
+    allowed = MAX_ULP * np.spacing(np.abs(larger) + added)
+    if flushes_subnormals(device):  # That term may be one.
+        allowed += np.finfo(dtype).tiny
     assert_none(~((error <= MAX_ULP) | (np.abs(got - exact) <= allowed)), name, got, exact, a, b)
 
 
