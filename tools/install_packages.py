@@ -7,6 +7,8 @@ import rattler
 
 
 async def install(prefix: str, specs: list[str]) -> None:
+    # rattler takes a build string only after spaces: "name * build".
+    specs = [spec.replace("=*=", " * ") for spec in specs]
     machine = rattler.VirtualPackage.detect()
     records = await rattler.solve(["conda-forge"], specs, virtual_packages=machine)
     await rattler.install(records, target_prefix=prefix, show_progress=False)
