@@ -46,7 +46,7 @@ target_compile_options(strida PRIVATE ${warnings}
 target_compile_definitions(strida PRIVATE
   "HWY_DISABLED_TARGETS=~(HWY_SSE2|HWY_AVX2|HWY_AVX3|HWY_NEON_WITHOUT_AES|HWY_EMU128|HWY_SCALAR)")
 target_link_libraries(strida PRIVATE hwy::hwy hwy::hwy_contrib TBB::tbb ${SLEEF_LIBRARY}
-                      ${WGPU_LIBRARY} ${OPENBLAS_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
+                      ${WGPU_LIBRARY} ${OPENBLAS_LIBRARY} ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS})
 target_link_options(strida PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
 # A linker with its own sysroot does not follow the library to its dependencies.
 target_link_options(strida INTERFACE LINKER:--allow-shlib-undefined)
