@@ -2,6 +2,7 @@
 
 #include <cblas.h>
 
+#include <algorithm>
 #include <limits>
 #include <type_traits>
 
@@ -27,10 +28,10 @@ constexpr auto for_type(Single for_float, Double for_double) {
   }
 }
 
-/// Whether BLAS's integers can describe an axis with these strides in two matrices.
-bool fits_blas(int64_t extent, int64_t stride, int64_t other_stride) {
-  return extent == 1 ||
-         std::max({extent, stride, other_stride}) <= std::numeric_limits<blasint>::max();
+/// Cuts an axis, which has these strides in two matrices, so that BLAS's integers can describe it.
+Chunks fitting_parts(int64_t extent, int64_t stride, int64_t other_stride) {
+  constexpr int64_t largest = std::numeric_limits<blasint>::max() / 2;
+  return Chunks::of_size(extent, std::max(stride, other_stride) > largest ? 1 : largest);
 }
 
 /// The stride as BLAS wants it. An axis of extent 1 may have any.
@@ -54,6 +55,8 @@ struct Operand {
   CBLAS_TRANSPOSE transpose;
   blasint rows, columns, pitch;
 };
+
+// Each of these computes `output = product + kept * output`.
 
 template <class T>
 void multiply_column(const Matrix<const T>& matrix, const Matrix<const T>& column,
@@ -90,24 +93,22 @@ void multiply_fitting(const Product<T>& product, T kept) {
 }  // namespace
 
 template <class T>
-void blas_multiply(const Product<T>& product, bool adds_to_output) {
+void blas_multiply(const Product<T>& product) {
   const auto& [left, right, output] = product;
-  const int row_parts = fits_blas(product.rows(), left.row_stride, output.row_stride) ? 1 : 2;
-  const int column_parts = fits_blas(product.columns(), right.column_stride, 1) ? 1 : 2;
-  const int depth_parts = fits_blas(product.depth(), left.column_stride, right.row_stride) ? 1 : 2;
-  const int parts = row_parts * column_parts * depth_parts;
-  if (parts == 1) return multiply_fitting<T>(product, adds_to_output ? 1 : 0);
-  for (int part = 0; part < parts; ++part) {
-    const int layer = part / (row_parts * column_parts);
-    blas_multiply(
-        product.block(share_of(product.rows(), row_parts, part % row_parts),
-                      share_of(product.columns(), column_parts, part / row_parts % column_parts),
-                      share_of(product.depth(), depth_parts, layer)),
-        adds_to_output || layer > 0);
+  const Chunks rows = fitting_parts(product.rows(), left.row_stride, output.row_stride);
+  const Chunks columns = fitting_parts(product.columns(), right.column_stride, 1);
+  const Chunks layers = fitting_parts(product.depth(), left.column_stride, right.row_stride);
+  for (int64_t row = 0; row < rows.count(); ++row) {
+    for (int64_t column = 0; column < columns.count(); ++column) {
+      for (int64_t layer = 0; layer < layers.count(); ++layer) {
+        multiply_fitting<T>(product.block(rows[row], columns[column], layers[layer]),
+                            layer > 0 ? 1 : 0);
+      }
+    }
   }
 }
 
-template void blas_multiply(const Product<float>&, bool);
-template void blas_multiply(const Product<double>&, bool);
+template void blas_multiply(const Product<float>&);
+template void blas_multiply(const Product<double>&);
 
 }  // namespace strida::cpu

@@ -6,6 +6,6 @@ namespace strida::cpu {
 
 /// Computes a float or double product of any size in OpenBLAS, on the calling thread.
 template <class T>
-void blas_multiply(const Product<T>& product, bool adds_to_output = false);
+void blas_multiply(const Product<T>& product);
 
 }  // namespace strida::cpu

@@ -34,6 +34,17 @@ HWY_INLINE V combine(V a, V b) {
   }
 }
 
+template <Op op, class D>
+HWY_INLINE hn::TFromD<D> fold_lanes(D /*d*/, hn::Vec<D> vector) {
+  if constexpr (hn::MaxLanes(D{}) == 1) {
+    return hn::GetLane(vector);
+  } else {
+    const hn::Half<D> half;
+    return fold_lanes<op>(half,
+                          combine<op>(hn::LowerHalf(half, vector), hn::UpperHalf(half, vector)));
+  }
+}
+
 template <Op op, class T>
 constexpr T identity() {
   using Limits = std::numeric_limits<T>;

@@ -8,6 +8,7 @@
 #include "cpu/kernels.hpp"
 #include "cpu/map_loops.hpp"
 #include "cpu/parallel.hpp"
+#include "cpu/scratch.hpp"
 #include "cpu/small_matmul.hpp"
 
 namespace strida::cpu {
@@ -26,15 +27,92 @@ constexpr int64_t few_outputs = 1 << 14;
 constexpr int64_t least_layer_depth = 4096;
 constexpr int64_t most_layers = 128;
 
+/// On the calling thread.
 template <class T>
-void multiply(const Product<T>& product) {
-  const bool fits = std::max(product.columns(), product.depth()) <= small_extent;
-  if (fits &&
-      (product.rows() <= small_extent || product.columns() * product.depth() <= thin_operand)) {
-    small_multiply(product);
-  } else {
-    blas_multiply(product);
+void multiply(const Products<T>& products) {
+  const Product<T>& shape = products.first;
+  const bool fits = std::max(shape.columns(), shape.depth()) <= small_extent;
+  if (fits && (shape.rows() <= small_extent || shape.columns() * shape.depth() <= thin_operand)) {
+    return small_multiply(products);
   }
+  for (int64_t index = 0; index < products.count; ++index) blas_multiply(products[index]);
+}
+
+template <class T>
+int64_t worthwhile_tasks(const Products<T>& products) {
+  const Product<T>& shape = products.first;
+  const auto depth = static_cast<double>(shape.depth());
+  const auto outputs = static_cast<double>(products.outputs());
+  const double moved = outputs + depth * static_cast<double>(shape.rows() + shape.columns());
+  const double work = outputs * depth + moved * element_work + product_work;
+  return static_cast<int64_t>(
+      std::max(1.0, static_cast<double>(products.count) * work / task_work));
+}
+
+/// How many of `blocks` go down an output, so that each is as square as can be.
+int64_t blocks_down(int64_t blocks, int64_t rows, int64_t columns) {
+  const auto perimeter = [&](int64_t down) {
+    return ceil_div(rows, down) + ceil_div(columns, blocks / down);
+  };
+  int64_t best = blocks;
+  for (int64_t down = 1; down < blocks; ++down) {
+    if (blocks % down == 0 && perimeter(down) < perimeter(best)) best = down;
+  }
+  return best;
+}
+
+template <class T>
+void multiply_in_blocks(const Products<T>& products, int64_t most_blocks) {
+  const Product<T>& shape = products.first;
+  const int64_t down = blocks_down(most_blocks, shape.rows(), shape.columns());
+  const Chunks rows = Chunks::at_most(shape.rows(), down);
+  const Chunks columns = Chunks::at_most(shape.columns(), most_blocks / down);
+  const int64_t blocks = rows.count() * columns.count();
+  parallel_for(products.count * blocks, [&](int64_t task) {
+    multiply<T>({products[task / blocks].block(
+        rows[task % rows.count()], columns[task % blocks / rows.count()], {0, shape.depth()})});
+  });
+}
+
+/// Multiplies each layer of the depth separately, then adds the layers pairwise.
+template <class T>
+void multiply_in_layers(const Products<T>& products, const Chunks& layers) {
+  const int64_t size = products.count * products.outputs();
+  const Scratch<T> partials(layers.count() * size);
+  parallel_for(layers.count() * products.count, [&](int64_t task) {
+    const Product<T> whole = products[task % products.count];
+    Product<T> layer =
+        whole.block({0, whole.rows()}, {0, whole.columns()}, layers[task / products.count]);
+    layer.output.data = &partials[task * products.outputs()];
+    multiply<T>({layer});
+  });
+  const MapLoop add = find_map_loop(Op::add, dtype_of<T>, dtype_of<T>);
+  for (int64_t left = layers.count(); left > 1; left -= left / 2) {
+    add(left == 2 ? products.first.output.data : partials.data(), partials.data(),
+        &partials[(left - left / 2) * size], nullptr, left / 2 * size);
+  }
+}
+
+template <class T>
+void multiply_in_parallel(const Products<T>& products) {
+  const int64_t worthwhile = worthwhile_tasks(products);
+  if (worthwhile == 1) return multiply(products);
+  const int64_t depth = products.first.depth();
+  const int64_t layers =
+      std::min(std::min(worthwhile, most_layers) / products.count, depth / least_layer_depth);
+  if (layers > 1 && products.outputs() <= few_outputs) {
+    return multiply_in_layers(products, Chunks::at_most(depth, layers));
+  }
+  const int64_t threads = thread_count();
+  const int64_t tasks = std::min(worthwhile, tasks_per_thread * threads);
+  if (products.count >= tasks) {
+    return Chunks::at_most(products.count, tasks).in_parallel([&](Interval some) {
+      multiply(products.slice(some));
+    });
+  }
+  // Each block packs its operands anew, so there are only as many as keep all threads busy.
+  multiply_in_blocks(products, std::min(ceil_div(tasks, products.count),
+                                        threads / std::gcd(products.count, threads)));
 }
 
 template <class T>
@@ -44,109 +122,23 @@ Matrix<const T> first_matrix(const Tensor& tensor) {
 }
 
 template <class T>
-class Batch {
- public:
-  explicit Batch(const MatmulCall& call)
-      : count_(call.left.layout.shape[0]),
-        left_step_(call.left.layout.strides[0]),
-        right_step_(call.right.layout.strides[0]),
-        first_{first_matrix<T>(call.left), first_matrix<T>(call.right), {}} {
-    const int64_t columns = first_.right.columns;
-    first_.output = {call.output->data<T>(), first_.left.rows, columns, columns, 1};
-  }
-
-  void run() const {
-    const int64_t tasks = worthwhile_tasks();
-    const int64_t layers =
-        std::min(std::min(tasks, most_layers) / count_, first_.depth() / least_layer_depth);
-    if (layers > 1 && outputs() <= few_outputs) return run_layers(layers);
-    if (tasks == 1) return run_products(1);
-    const int64_t threads = thread_count();
-    if (count_ >= std::min(tasks, tasks_per_thread * threads)) {
-      return run_products(std::min(tasks, tasks_per_thread * threads));
-    }
-    // Each block packs its operands anew, so there are only as many as keep all threads busy.
-    run_blocks(std::min(ceil_div(tasks, count_), threads / std::gcd(count_, threads)));
-  }
-
- private:
-  int64_t outputs() const { return first_.rows() * first_.columns(); }
-
-  int64_t worthwhile_tasks() const {
-    const auto depth = static_cast<double>(first_.depth());
-    const auto size = static_cast<double>(outputs());
-    const double moved = size + depth * static_cast<double>(first_.rows() + first_.columns());
-    const double work = size * depth + moved * element_work + product_work;
-    return static_cast<int64_t>(std::max(1.0, static_cast<double>(count_) * work / task_work));
-  }
-
-  Product<T> product_at(int64_t index) const {
-    Product<T> product = first_;
-    product.left.data += index * left_step_;
-    product.right.data += index * right_step_;
-    product.output.data += index * outputs();
-    return product;
-  }
-
-  void run_products(int64_t tasks) const {
-    parallel_for(tasks, [&](int64_t task) {
-      const auto [first, count] = share_of(count_, tasks, task);
-      for (int64_t index = first; index < first + count; ++index) multiply(product_at(index));
-    });
-  }
-
-  /// How many of `blocks` go down the output, so that each is as square as can be.
-  int64_t blocks_down(int64_t blocks) const {
-    const auto perimeter = [&](int64_t down) {
-      return ceil_div(first_.rows(), down) + ceil_div(first_.columns(), blocks / down);
-    };
-    int64_t best = blocks;
-    for (int64_t down = 1; down < blocks; ++down) {
-      if (blocks % down == 0 && perimeter(down) < perimeter(best)) best = down;
-    }
-    return best;
-  }
-
-  void run_blocks(int64_t blocks) const {
-    const int64_t down = blocks_down(blocks);
-    parallel_for(count_ * blocks, [&](int64_t task) {
-      const Share rows = share_of(first_.rows(), down, task % down);
-      const Share columns = share_of(first_.columns(), blocks / down, task % blocks / down);
-      if (rows.count == 0 || columns.count == 0) return;
-      multiply(product_at(task / blocks).block(rows, columns, {0, first_.depth()}));
-    });
-  }
-
-  void run_layers(int64_t layers) const {
-    const int64_t size = count_ * outputs();
-    const BufferRef buffer = allocate(layers * size * int64_t{sizeof(T)});
-    T* partials = buffer->data<T>();
-    parallel_for(layers * count_, [&](int64_t task) {
-      Product<T> layer = product_at(task % count_)
-                             .block({0, first_.rows()}, {0, first_.columns()},
-                                    share_of(first_.depth(), layers, task / count_));
-      layer.output.data = partials + task * outputs();
-      multiply(layer);
-    });
-    const MapLoop add = find_map_loop(Op::add, dtype_of<T>, dtype_of<T>);
-    for (; layers > 1; layers -= layers / 2) {
-      add(layers == 2 ? first_.output.data : partials, partials,
-          partials + (layers - layers / 2) * size, nullptr, layers / 2 * size);
-    }
-  }
-
-  int64_t count_;
-  int64_t left_step_, right_step_;
-  Product<T> first_;
-};
+Products<T> products_of(const MatmulCall& call) {
+  const Matrix<const T> left = first_matrix<T>(call.left);
+  const Matrix<const T> right = first_matrix<T>(call.right);
+  const Matrix<T> output{call.output->data<T>(), left.rows, right.columns, right.columns, 1};
+  return {{left, right, output},
+          call.left.layout.shape[0],
+          call.left.layout.strides[0],
+          call.right.layout.strides[0]};
+}
 
 }  // namespace
 
 void matmul(const MatmulCall& call) {
   if (call.left.dtype == float32) {
-    Batch<float>(call).run();
+    multiply_in_parallel(products_of<float>(call));
   } else {
-    Batch<double>(call).run();
+    multiply_in_parallel(products_of<double>(call));
   }
 }
 

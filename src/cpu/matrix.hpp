@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "cpu/share.hpp"
+#include "cpu/chunks.hpp"
 
 namespace strida::cpu {
 
@@ -16,8 +16,8 @@ struct Matrix {
     return data[row * row_stride + column * column_stride];
   }
   Matrix transposed() const { return {data, columns, rows, column_stride, row_stride}; }
-  Matrix block(Share row, Share column) const {
-    return {&(*this)(row.first, column.first), row.count, column.count, row_stride, column_stride};
+  Matrix block(Interval row, Interval column) const {
+    return {&(*this)(row.first, column.first), row.size, column.size, row_stride, column_stride};
   }
 };
 
@@ -30,8 +30,28 @@ struct Product {
   int64_t rows() const { return output.rows; }
   int64_t columns() const { return output.columns; }
   int64_t depth() const { return left.columns; }
-  Product block(Share row, Share column, Share depth) const {
+  Product block(Interval row, Interval column, Interval depth) const {
     return {left.block(row, depth), right.block(depth, column), output.block(row, column)};
+  }
+};
+
+/// `count` products of one shape, whose outputs are adjacent.
+template <class T>
+struct Products {
+  Product<T> first;
+  int64_t count = 1;
+  int64_t left_step = 0, right_step = 0;
+
+  int64_t outputs() const { return first.rows() * first.columns(); }
+  Product<T> operator[](int64_t index) const {
+    Product<T> product = first;
+    product.left.data += index * left_step;
+    product.right.data += index * right_step;
+    product.output.data += index * outputs();
+    return product;
+  }
+  Products slice(Interval some) const {
+    return {(*this)[some.first], some.size, left_step, right_step};
   }
 };
 

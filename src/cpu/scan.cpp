@@ -2,98 +2,77 @@
 
 #include <algorithm>
 
-#include "core/layout.hpp"
+#include "cpu/chunks.hpp"
 #include "cpu/kernels.hpp"
-#include "cpu/parallel.hpp"
 #include "cpu/scan_loops.hpp"
-#include "cpu/share.hpp"
+#include "cpu/scratch.hpp"
 
 namespace strida::cpu {
 namespace {
 
 constexpr int64_t task_elements = 1 << 16;
-/// With fewer independent strips than this, a scan is also cut along its length.
+/// With fewer independent strips of columns than this, a scan is also cut along its length.
 constexpr int64_t enough_strips = 8;
 constexpr int64_t most_cut_tasks = 64;
-/// Narrower strips would defeat the processor's prefetching.
-constexpr int64_t least_strip_width = 512;
-constexpr int64_t total_bytes = sizeof(uint64_t);
+/// Shorter parts would spend their time on the totals of those before them.
+constexpr int64_t least_part_length = 128;
 
-/// A scan cut into strips of columns, which are independent.
-class Strips {
- public:
-  explicit Strips(const ScanCall& call)
-      : call_(call),
-        loop_(find_scan_loop(call.reduction, call.dtype)),
-        width_(std::clamp(
-            round_up(ceil_div(call.inner * call.outer, enough_strips), Buffer::alignment),
-            least_strip_width, ScanBlock::width_limit)),
-        across_(ceil_div(call.inner, width_)) {}
+ScanBlock block_of(const ScanCall& call, Interval outer, Interval steps, Interval columns) {
+  const int64_t first = (outer.first * call.length + steps.first) * call.inner + columns.first;
+  return {.input = call.input->data<std::byte>() + first * itemsize(call.dtype),
+          .output = call.output->data<std::byte>() + first * itemsize(call.dtype),
+          .count = outer.size,
+          .length = steps.size,
+          .width = columns.size,
+          .pitch = call.inner};
+}
 
-  int64_t count() const { return call_.outer * across_; }
+void scan_whole(const ScanCall& call, const Chunks& strips, int64_t tasks) {
+  const ScanLoops loops = find_scan_loops(call.reduction, call.dtype);
+  const int64_t across = strips.count();
+  const Chunks groups = Chunks::at_most(call.outer, ceil_div(tasks, across));
+  Chunks::at_most(groups.count() * across, tasks).in_parallel([&](Interval blocks) {
+    for (int64_t block = blocks.first; block < blocks.end(); ++block) {
+      loops.scan(block_of(call, groups[block / across], {0, call.length}, strips[block % across]));
+    }
+  });
+}
 
-  void scan_whole(int64_t tasks) const {
-    const int64_t groups = std::min(call_.outer, ceil_div(tasks, across_));
-    const int64_t blocks = groups * across_;
-    tasks = std::min(tasks, blocks);
-    parallel_for(tasks, [&](int64_t task) {
-      const auto [first, count] = share_of(blocks, tasks, task);
-      for (int64_t block = first; block < first + count; ++block) {
-        loop_(block_of(share_of(call_.outer, groups, block / across_), {0, call_.length},
-                       block % across_));
-      }
-    });
-  }
-
-  /// Totals each part of each strip, then scans each part from the totals before it.
-  void scan_in_parts(int64_t parts) const {
-    const int64_t strip_bytes = parts * width_ * total_bytes;
-    const BufferRef totals = allocate(count() * strip_bytes);
-    const auto part_of = [&](int64_t task) {
-      const int64_t strip = task / parts;
-      ScanBlock block = block_of({strip / across_, 1}, share_of(call_.length, parts, task % parts),
-                                 strip % across_);
-      block.totals = totals->data<std::byte>() + strip * strip_bytes;
-      block.earlier = task % parts;
-      return block;
-    };
-    parallel_for(count() * parts, [&](int64_t task) {
-      ScanBlock block = part_of(task);
-      block.output = nullptr;
-      if (block.earlier + 1 < parts) loop_(block);
-    });
-    parallel_for(count() * parts, [&](int64_t task) { loop_(part_of(task)); });
-  }
-
- private:
-  ScanBlock block_of(Share outer, Share steps, int64_t strip) const {
-    const int64_t column = strip * width_;
-    const int64_t offset =
-        ((outer.first * call_.length + steps.first) * call_.inner + column) * itemsize(call_.dtype);
-    return {.input = call_.input->data<std::byte>() + offset,
-            .output = call_.output->data<std::byte>() + offset,
-            .count = outer.count,
-            .length = steps.count,
-            .width = std::min(width_, call_.inner - column),
-            .pitch = call_.inner};
-  }
-
-  const ScanCall& call_;
-  ScanLoop loop_;
-  int64_t width_;
-  int64_t across_;
-};
+/// Totals each part of each strip, then scans each part from the totals before it.
+void scan_in_parts(const ScanCall& call, const Chunks& strips, const Chunks& parts) {
+  const ScanLoops loops = find_scan_loops(call.reduction, call.dtype);
+  const int64_t tasks = call.outer * strips.count() * parts.count();
+  const int64_t width = strips[0].size;
+  const Scratch<uint64_t> totals(tasks * width);
+  const auto part_of = [&](int64_t task) {
+    const int64_t strip = task / parts.count();
+    const int64_t part = task % parts.count();
+    ScanBlock block =
+        block_of(call, {strip / strips.count(), 1}, parts[part], strips[strip % strips.count()]);
+    block.totals = &totals[(task - part) * width];
+    block.earlier = part;
+    return block;
+  };
+  parallel_for(tasks, [&](int64_t task) {
+    if ((task + 1) % parts.count() != 0) loops.total(part_of(task));
+  });
+  parallel_for(tasks, [&](int64_t task) { loops.scan(part_of(task)); });
+}
 
 }  // namespace
 
 void scan(const ScanCall& call) {
-  const Strips strips(call);
+  const Chunks strips = Chunks::at_most(call.inner, ceil_div(call.inner, ScanBlock::width_limit));
+  const int64_t independent = call.outer * strips.count();
   const int64_t tasks = ceil_div(call.outer * call.length * call.inner, task_elements);
+  const int64_t parts =
+      std::min(std::min(tasks, most_cut_tasks) / independent, call.length / least_part_length);
   // The product of a part can overflow where no running product does, as after a zero.
   const bool may_cut = call.reduction == Reduction::sum || !is_floating(call.dtype);
-  const int64_t parts = std::min(std::min(tasks, most_cut_tasks) / strips.count(), call.length);
-  if (may_cut && strips.count() < enough_strips && parts > 2) return strips.scan_in_parts(parts);
-  strips.scan_whole(tasks);
+  if (may_cut && independent < enough_strips && parts > 2) {
+    return scan_in_parts(call, strips, Chunks::at_most(call.length, parts));
+  }
+  scan_whole(call, strips, tasks);
 }
 
 }  // namespace strida::cpu

@@ -53,23 +53,39 @@ HWY_INLINE hn::Vec<D> scan_lanes(D d, hn::Vec<D> values) {
   }
 }
 
-/// Scans adjacent elements, and gives their total.
 template <Op op, class T>
-Running<T> scan_row(T* output, const T* input, int64_t length, Running<T> total) {
+Running<T> total_of_row(const T* input, int64_t length) {
   const hn::ScalableTag<Running<T>> d;
   constexpr int64_t lanes = hn::MaxLanes(d);
-  auto carry = hn::Set(d, total);
+  auto totals = hn::Set(d, identity<op, Running<T>>());
   int64_t index = 0;
-  for (; index + lanes <= length; index += lanes) {
-    const auto scanned = scan_lanes<op>(d, load_running(d, input + index));
-    if (output != nullptr) store_running(d, combine<op>(carry, scanned), output + index);
-    carry = combine<op>(carry, hn::BroadcastLane<lanes - 1>(scanned));
+  for (; index + 2 * lanes <= length; index += 2 * lanes) {
+    totals = combine<op>(totals, combine<op>(load_running(d, input + index),
+                                             load_running(d, input + index + lanes)));
   }
-  for (total = hn::GetLane(carry); index < length; ++index) {
-    total = combine_scalars<op, Running<T>>(total, input[index]);
-    if (output != nullptr) output[index] = static_cast<T>(total);
-  }
+  Running<T> total = fold_lanes<op>(d, totals);
+  for (; index < length; ++index) total = combine_scalars<op, Running<T>>(total, input[index]);
   return total;
+}
+
+template <Op op, class T>
+HWY_INLINE void scan_row(T* output, const T* input, int64_t length, Running<T> total) {
+  const hn::ScalableTag<Running<T>> d;
+  constexpr int64_t lanes = hn::MaxLanes(d);
+  int64_t index = 0;
+  if (length >= lanes) {
+    auto carry = hn::Set(d, total);
+    for (; index + lanes <= length; index += lanes) {
+      const auto scanned = scan_lanes<op>(d, load_running(d, input + index));
+      store_running(d, combine<op>(carry, scanned), output + index);
+      carry = combine<op>(carry, hn::BroadcastLane<lanes - 1>(scanned));
+    }
+    total = hn::GetLane(carry);
+  }
+  for (; index < length; ++index) {
+    total = combine_scalars<op, Running<T>>(total, input[index]);
+    output[index] = static_cast<T>(total);
+  }
 }
 
 /// Takes a few steps in each of the columns from `column` on, with ever narrower vectors.
@@ -92,16 +108,11 @@ HWY_INLINE void scan_columns(D d, T* output, const T* input, const ScanBlock& bl
 }
 
 template <Op op, class T>
-void scan_piece(T* output, const T* input, const ScanBlock& block, Running<T>* totals) {
-  // More steps at once would crowd a cache set when the pitch is a power of two.
-  constexpr int64_t steps_at_once = 2;
-  constexpr int64_t narrow_steps_at_once = 16;
+void scan_strip(T* output, const T* input, const ScanBlock& block, Running<T>* totals) {
+  // Wide strips take few steps at once, which would crowd a cache set if the pitch is a power of 2.
   constexpr int64_t narrow = 32;
-  if (block.pitch == 1) {
-    totals[0] = scan_row<op>(output, input, block.length, totals[0]);
-    return;
-  }
-  const int64_t steps = block.pitch < narrow ? narrow_steps_at_once : steps_at_once;
+  constexpr int64_t many_steps = 16;
+  const int64_t steps = block.pitch < narrow ? many_steps : 2;
   for (int64_t step = 0; step < block.length; step += steps) {
     const int64_t offset = step * block.pitch;
     scan_columns<op>(hn::ScalableTag<Running<T>>{}, output != nullptr ? output + offset : nullptr,
@@ -110,32 +121,53 @@ void scan_piece(T* output, const T* input, const ScanBlock& block, Running<T>* t
 }
 
 template <Op op, class T>
-void scan_block(const ScanBlock& block) {
-  auto* saved = static_cast<Running<T>*>(block.totals);
-  Running<T> totals[ScanBlock::width_limit];
+void total_block(const ScanBlock& block) {
   const auto* input = static_cast<const T*>(block.input);
-  if (block.output == nullptr) {
+  Running<T> totals[ScanBlock::width_limit];
+  if (block.pitch == 1) {
+    totals[0] = total_of_row<op>(input, block.length);
+  } else {
     std::fill_n(totals, block.width, identity<op, Running<T>>());
-    scan_piece<op, T>(nullptr, input, block, totals);
-    std::copy_n(totals, block.width, saved + block.earlier * block.width);
+    scan_strip<op, T>(nullptr, input, block, totals);
+  }
+  std::copy_n(totals, block.width,
+              static_cast<Running<T>*>(block.totals) + block.earlier * block.width);
+}
+
+template <Op op, class T>
+void scan_block(const ScanBlock& block) {
+  const auto start_of = [&](int64_t column) {
+    const auto* saved = static_cast<const Running<T>*>(block.totals);
+    Running<T> total = identity<op, Running<T>>();
+    for (int64_t part = 0; part < block.earlier; ++part) {
+      total = combine_scalars<op>(total, saved[part * block.width + column]);
+    }
+    return total;
+  };
+  const auto* input = static_cast<const T*>(block.input);
+  auto* output = static_cast<T*>(block.output);
+  const int64_t piece_size = block.length * block.pitch;
+  const int64_t end = block.count * piece_size;
+  if (block.pitch == 1) {
+    const Running<T> start = start_of(0);
+    for (int64_t offset = 0; offset < end; offset += piece_size) {
+      scan_row<op>(output + offset, input + offset, piece_size, start);
+    }
     return;
   }
-  for (int64_t piece = 0; piece < block.count; ++piece) {
-    for (int64_t column = 0; column < block.width; ++column) {
-      Running<T> total = identity<op, Running<T>>();
-      for (int64_t before = 0; before < block.earlier; ++before) {
-        total = combine_scalars<op>(total, saved[before * block.width + column]);
-      }
-      totals[column] = total;
-    }
-    const int64_t offset = piece * block.length * block.pitch;
-    scan_piece<op>(static_cast<T*>(block.output) + offset, input + offset, block, totals);
+  Running<T> totals[ScanBlock::width_limit];
+  for (int64_t offset = 0; offset < end; offset += piece_size) {
+    for (int64_t column = 0; column < block.width; ++column) totals[column] = start_of(column);
+    scan_strip<op>(output + offset, input + offset, block, totals);
   }
 }
 
-ScanLoop scan_loop_for(Reduction reduction, DType dtype) {
-  return visit_summable(dtype, [&]<class T>(T) -> ScanLoop {
-    return reduction == Reduction::sum ? scan_block<Op::add, T> : scan_block<Op::multiply, T>;
+template <Op op, class T>
+constexpr ScanLoops scan_loops{total_block<op, T>, scan_block<op, T>};
+
+ScanLoops scan_loops_for(Reduction reduction, DType dtype) {
+  return visit_summable(dtype, [&]<class T>(T) {
+    return reduction == Reduction::sum ? scan_loops<Op::add, T> : scan_loops<Op::multiply, T>;
   });
 }
 
@@ -146,10 +178,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace strida::cpu {
 
-HWY_EXPORT(scan_loop_for);
+HWY_EXPORT(scan_loops_for);
 
-ScanLoop find_scan_loop(Reduction reduction, DType dtype) {
-  return HWY_DYNAMIC_DISPATCH(scan_loop_for)(reduction, dtype);
+ScanLoops find_scan_loops(Reduction reduction, DType dtype) {
+  return HWY_DYNAMIC_DISPATCH(scan_loops_for)(reduction, dtype);
 }
 
 }  // namespace strida::cpu

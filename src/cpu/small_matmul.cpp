@@ -13,6 +13,8 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+constexpr int block_height = 4;
+
 /// One vector of the output in each of `height` rows.
 template <int height, class D, class T>
 HWY_INLINE void multiply_block(D d, const Product<T>& product, int64_t row, int64_t column) {
@@ -32,44 +34,48 @@ HWY_INLINE void multiply_block(D d, const Product<T>& product, int64_t row, int6
   for (int below = 0; below < height; ++below) hn::StoreU(sums[below], d, output + below * pitch);
 }
 
-/// The last block along each axis overlaps the one before it.
-template <int height, class D, class T>
-void multiply_blocks(D d, const Product<T>& product) {
-  constexpr int64_t lanes = hn::MaxLanes(D{});
-  if constexpr (lanes > 1) {
-    if (product.columns() < lanes) return multiply_blocks<height>(hn::Half<D>{}, product);
-  }
-  if constexpr (height > 1) {
-    if (product.rows() < height) return multiply_blocks<height / 2>(d, product);
-  }
-  for (int64_t row = 0; row < product.rows(); row += height) {
-    for (int64_t column = 0; column < product.columns(); column += lanes) {
-      multiply_block<height>(d, product, std::min(row, product.rows() - height),
-                             std::min(column, product.columns() - lanes));
-    }
-  }
-}
-
+/// Copies the right operand if its rows are not contiguous.
 template <class T>
-void multiply(const Product<T>& product) {
-  constexpr int height = 4;
-  const auto& [left, right, output] = product;
-  if (right.column_stride == 1 || right.columns == 1) {
-    return multiply_blocks<height>(hn::ScalableTag<T>{}, product);
-  }
-  T packed[small_extent * small_extent];
+HWY_INLINE void pack_rows(Matrix<const T>& right, T* packed) {
+  if (right.column_stride == 1 || right.columns == 1) return;
   for (int64_t row = 0; row < right.rows; ++row) {
     for (int64_t column = 0; column < right.columns; ++column) {
       packed[row * right.columns + column] = right(row, column);
     }
   }
-  multiply_blocks<height>(
-      hn::ScalableTag<T>{},
-      Product<T>{left, {packed, right.rows, right.columns, right.columns, 1}, output});
+  right = {packed, right.rows, right.columns, right.columns, 1};
 }
 
-void multiply_floats(const Product<float>& product) { multiply(product); }
-void multiply_doubles(const Product<double>& product) { multiply(product); }
+/// Takes the largest block that fits. The last along each axis overlaps the one before it.
+template <int height, class D, class T>
+void multiply(D d, const Products<T> products) {
+  constexpr int64_t lanes = hn::MaxLanes(D{});
+  const int64_t last_row = products.first.rows() - height;
+  const int64_t last_column = products.first.columns() - lanes;
+  if constexpr (lanes > 1) {
+    if (last_column < 0) return multiply<height>(hn::Half<D>{}, products);
+  }
+  if constexpr (height > 1) {
+    if (last_row < 0) return multiply<height - 1>(d, products);
+  }
+  T packed[small_extent * small_extent];
+  for (int64_t index = 0; index < products.count; ++index) {
+    Product<T> product = products[index];
+    pack_rows(product.right, packed);
+    for (int64_t row = 0; row < product.rows(); row += height) {
+      for (int64_t column = 0; column < product.columns(); column += lanes) {
+        multiply_block<height>(d, product, std::min(row, last_row), std::min(column, last_column));
+      }
+    }
+  }
+}
+
+void multiply_floats(const Products<float>& products) {
+  multiply<block_height>(hn::ScalableTag<float>{}, products);
+}
+void multiply_doubles(const Products<double>& products) {
+  multiply<block_height>(hn::ScalableTag<double>{}, products);
+}
 
 }  // namespace
 }  // namespace strida::cpu::HWY_NAMESPACE
@@ -81,12 +87,12 @@ namespace strida::cpu {
 HWY_EXPORT(multiply_floats);
 HWY_EXPORT(multiply_doubles);
 
-void small_multiply(const Product<float>& product) {
-  HWY_DYNAMIC_DISPATCH(multiply_floats)(product);
+void small_multiply(const Products<float>& products) {
+  HWY_DYNAMIC_DISPATCH(multiply_floats)(products);
 }
 
-void small_multiply(const Product<double>& product) {
-  HWY_DYNAMIC_DISPATCH(multiply_doubles)(product);
+void small_multiply(const Products<double>& products) {
+  HWY_DYNAMIC_DISPATCH(multiply_doubles)(products);
 }
 
 }  // namespace strida::cpu

@@ -9,7 +9,7 @@ namespace strida::cpu {
 /// The most columns, and the greatest depth, that `small_multiply` takes.
 inline constexpr int64_t small_extent = 32;
 
-void small_multiply(const Product<float>& product);
-void small_multiply(const Product<double>& product);
+void small_multiply(const Products<float>& products);
+void small_multiply(const Products<double>& products);
 
 }  // namespace strida::cpu

@@ -54,7 +54,7 @@ class Moves {
   int count_ = 0;
 };
 
-void copy(std::byte* to, const std::byte* from, Moves& moves, int width) {
+void copy(std::byte* to, const std::byte* from, Moves& moves, int width, bool streams) {
   const Move inner = moves.take_lowest([](const Move& move) { return std::abs(move.to); });
   // A transposition needs the axis along which the source is contiguous; the rest like a long one.
   const bool reads_runs = std::abs(inner.from) == 1;
@@ -62,7 +62,8 @@ void copy(std::byte* to, const std::byte* from, Moves& moves, int width) {
     return !reads_runs && std::abs(move.from) == 1 ? INT64_MIN : -move.extent;
   });
   moves.for_each([&](int64_t source, int64_t destination) {
-    copy_plane(to + destination * width, from + source * width, outer, inner, width);
+    (streams ? stream_plane : copy_plane)(to + destination * width, from + source * width, outer,
+                                          inner, width);
   });
 }
 
@@ -71,14 +72,14 @@ void copy(std::byte* to, const std::byte* from, Moves& moves, int width) {
 void load_box(std::byte* tile, const std::byte* memory, const Dims& strides, const Box& box,
               int width) {
   Moves moves(box, strides);
-  copy(tile, memory, moves, width);
+  copy(tile, memory, moves, width, false);
 }
 
 void store_box(std::byte* memory, const Dims& strides, const std::byte* tile, const Box& box,
-               int width) {
+               int width, bool streams) {
   Moves moves(box, strides);
   moves.swap_sides();
-  copy(memory, tile, moves, width);
+  copy(memory, tile, moves, width, streams);
 }
 
 void write_positions(int64_t* tile, int64_t first, const Dims& strides, const Box& box) {

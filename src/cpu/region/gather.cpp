@@ -1,11 +1,17 @@
 #include "cpu/region/gather.hpp"
 
+#include <cstdlib>
 #include <cstring>
 
 #include "cpu/kernels.hpp"
 
 namespace strida::cpu {
 namespace {
+
+/// How many indices ahead the source is prefetched.
+constexpr int64_t prefetch_distance = 32;
+/// A source of up to this size is in a cache already.
+constexpr int64_t cached_bytes = 1 << 20;
 
 /// Turns indices into offsets in the source.
 class IndexCheck {
@@ -22,6 +28,8 @@ class IndexCheck {
     return 0;
   }
 
+  bool spans_more_than(int64_t elements) const { return extent_ * std::abs(stride_) > elements; }
+
  private:
   int64_t extent_, stride_;
   const FaultSlot& fault_;
@@ -34,9 +42,8 @@ template <class T, class Index>
 void gather_runs(T* tile, const T* source, const Index* indices, const IndexCheck check, Move outer,
                  Move inner) {
   constexpr int64_t long_run = 8;
-  constexpr int64_t runs_ahead = 8;
   for (int64_t run = 0; run < outer.extent; ++run, tile += inner.extent) {
-    if (const int64_t ahead = run + runs_ahead; ahead < outer.extent) {
+    if (const int64_t ahead = run + prefetch_distance; ahead < outer.extent) {
       __builtin_prefetch(source + ahead * outer.from + check.offset_of(indices[ahead * outer.to]));
     }
     const T* from = source + run * outer.from + check.offset_of(indices[run * outer.to]);
@@ -52,9 +59,17 @@ template <class T, class Index>
 void gather_elements(T* tile, const T* source, const Index* indices, const IndexCheck check,
                      Move outer, Move inner) {
   for (int64_t run = 0; run < outer.extent; ++run, source += outer.from, indices += outer.to) {
-    for (int64_t place = 0; place < inner.extent; ++place) {
-      *tile++ = source[place * inner.from + check.offset_of(indices[place * inner.to])];
+    const auto element = [&](int64_t place) {
+      return source + place * inner.from + check.offset_of(indices[place * inner.to]);
+    };
+    int64_t place = 0;
+    if (check.spans_more_than(cached_bytes / sizeof(T))) {
+      for (; place + prefetch_distance < inner.extent; ++place) {
+        __builtin_prefetch(element(place + prefetch_distance));
+        *tile++ = *element(place);
+      }
     }
+    for (; place < inner.extent; ++place) *tile++ = *element(place);
   }
 }
 

@@ -1,5 +1,6 @@
 #include "cpu/region/interpreter.hpp"
 
+#include <cstring>
 #include <memory>
 #include <utility>
 
@@ -46,6 +47,10 @@ Interpreter::Interpreter(const TiledRegion& work, int64_t row_tile)
   lay_out_scratch();
   run_phase(work.schedule.setup);  // before the seek, while the boxes are whole
   cursor_.seek(Level::row, row_tile);
+}
+
+Interpreter::~Interpreter() {
+  if (work_.streams) finish_streaming();
 }
 
 void Interpreter::lay_out_scratch() {
@@ -172,7 +177,7 @@ inline std::byte* Interpreter::address_of(const Access& access, int width) const
 }
 
 inline std::byte* Interpreter::output_of(const Step& step, const Box& box) const {
-  if (step.destination != Step::none && work_.works_in_place) {
+  if (step.destination != Step::none && work_.works_in_place && !work_.streams) {
     const Access& access = accesses_[step.destination];
     if (box.is_dense(access.strides)) return address_of(access, step.width);
   }
@@ -246,8 +251,12 @@ void Interpreter::accumulate(const Step& step, const Box& box) {
 inline void Interpreter::store(const Step& step, const Box& box) const {
   const Access& access = accesses_[step.slot];
   std::byte* memory = address_of(access, step.width);
-  if (memory != argument(step, 0)) {
-    store_box(memory, access.strides, argument(step, 0), box, step.width);
+  const std::byte* tile = argument(step, 0);
+  if (memory == tile) return;
+  if (!work_.streams && box.is_dense(access.strides)) {
+    std::memcpy(memory, tile, box.size * step.width);
+  } else {
+    store_box(memory, access.strides, tile, box, step.width, work_.streams);
   }
 }
 

@@ -15,6 +15,8 @@ struct TiledRegion {
   const Tiling& tiling;
   /// Whether steps may read and write dense memory where it lies, in place of a register.
   bool works_in_place;
+  /// Whether stores should go past the caches.
+  bool streams;
 
   /// The bytes that hold the partial results of every reduction for one tile of rows.
   int64_t saved_bytes() const;
@@ -25,6 +27,9 @@ struct TiledRegion {
 class Interpreter {
  public:
   Interpreter(const TiledRegion& work, int64_t row_tile);
+  Interpreter(const Interpreter&) = delete;
+  Interpreter& operator=(const Interpreter&) = delete;
+  ~Interpreter();
 
   /// Runs every pass over `count` tiles of rows.
   void run_rows(int64_t count);

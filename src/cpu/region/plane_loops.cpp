@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <cstring>
 
 #include "core/dtype.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/region/plane_loops.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -19,6 +21,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 /// Shuffles work within blocks of this many bytes.
 constexpr size_t block_bytes = 16;
+constexpr int64_t line_bytes = 64;
 
 /// Wider vectors gain nothing in moving data, and fit fewer short axes.
 template <class T>
@@ -138,11 +141,21 @@ HWY_INLINE void transpose_block(D d, T* to, int64_t to_pitch, const T* from, int
   for (int run = 0; run < side; ++run) hn::StoreU(vectors[run], d, to + run * to_pitch);
 }
 
+template <class T>
+HWY_INLINE void prefetch_runs(const T* first, int64_t runs, int64_t pitch, int64_t length) {
+  for (int64_t run = 0; run < runs; ++run) {
+    for (int64_t index = 0; index < length; index += line_bytes / sizeof(T)) {
+      __builtin_prefetch(first + run * pitch + index, /*write*/ 0, /*second-level cache*/ 2);
+    }
+  }
+}
+
 /// The source is contiguous along `outer`, and the destination along `inner`.
 template <class D, class T>
 void transpose(D d, const Plane<T> plane) {
   constexpr int64_t lanes = hn::MaxLanes(D{});
   constexpr int side = std::min<int>(lanes, block_bytes / sizeof(T));
+  constexpr int64_t runs_ahead = std::max<int64_t>(lanes, 16);
   const int64_t last_run = plane.inner.extent - lanes;
   const int64_t last_column = plane.outer.extent - side;
   if (last_run < 0 || last_column < 0) {
@@ -151,6 +164,8 @@ void transpose(D d, const Plane<T> plane) {
   }
   for (int64_t next_run = 0; next_run < plane.inner.extent; next_run += lanes) {
     const int64_t run = std::min(next_run, last_run);
+    prefetch_runs(plane.from + (run + runs_ahead) * plane.inner.from, lanes, plane.inner.from,
+                  plane.outer.extent);
     for (int64_t next_column = 0; next_column < plane.outer.extent; next_column += side) {
       const int64_t column = std::min(next_column, last_column);
       transpose_block<side>(d, plane.to + column * plane.outer.to + run, plane.outer.to,
@@ -164,18 +179,15 @@ template <int channels, class T>
 void interleave(const Plane<T> plane) {
   const MoveTag<T> d;
   constexpr int64_t lanes = hn::MaxLanes(d);
-  const int64_t pitch = plane.inner.from;
   for (int64_t next = 0; next < plane.outer.extent; next += lanes) {
     const int64_t index = std::min(next, plane.outer.extent - lanes);
-    const T* from = plane.from + index;
-    const auto first = hn::LoadU(d, from);
-    const auto second = hn::LoadU(d, from + pitch);
+    const auto run = [&](int channel) HWY_ATTR {
+      return hn::LoadU(d, plane.from + channel * plane.inner.from + index);
+    };
     T* to = plane.to + index * channels;
-    if constexpr (channels == 2) {
-      hn::StoreInterleaved2(first, second, d, to);
-    } else {
-      hn::StoreInterleaved3(first, second, hn::LoadU(d, from + 2 * pitch), d, to);
-    }
+    if constexpr (channels == 2) hn::StoreInterleaved2(run(0), run(1), d, to);
+    if constexpr (channels == 3) hn::StoreInterleaved3(run(0), run(1), run(2), d, to);
+    if constexpr (channels == 4) hn::StoreInterleaved4(run(0), run(1), run(2), run(3), d, to);
   }
 }
 
@@ -186,11 +198,10 @@ void deinterleave(const Plane<T> plane) {
   for (int64_t next = 0; next < plane.inner.extent; next += lanes) {
     const int64_t index = std::min(next, plane.inner.extent - lanes);
     hn::Vec<MoveTag<T>> runs[channels];
-    if constexpr (channels == 2) {
-      hn::LoadInterleaved2(d, plane.from + index * channels, runs[0], runs[1]);
-    } else {
-      hn::LoadInterleaved3(d, plane.from + index * channels, runs[0], runs[1], runs[2]);
-    }
+    const T* from = plane.from + index * channels;
+    if constexpr (channels == 2) hn::LoadInterleaved2(d, from, runs[0], runs[1]);
+    if constexpr (channels == 3) hn::LoadInterleaved3(d, from, runs[0], runs[1], runs[2]);
+    if constexpr (channels == 4) hn::LoadInterleaved4(d, from, runs[0], runs[1], runs[2], runs[3]);
     HWY_UNROLL(4)
     for (int run = 0; run < channels; ++run) {
       hn::StoreU(runs[run], d, plane.to + run * plane.outer.to + index);
@@ -225,7 +236,8 @@ void copy_plane_of(Plane<T> plane) {
   const bool crosses = std::abs(plane.outer.from) == 1 && plane.outer.extent > 1;
   if (crosses) {
     if (plane.outer.from == -1) plane.flip(plane.outer);
-    if (transpose_groups<2>(plane) || transpose_groups<3>(plane)) return;
+    if (transpose_groups<2>(plane) || transpose_groups<3>(plane) || transpose_groups<4>(plane))
+      return;
   }
   if (plane.inner.from == 0) return write_runs(d, plane, ReadRepeated{});
   if (plane.inner.from == 2) return write_runs(d, plane, ReadAlternate{});
@@ -241,6 +253,19 @@ void copy_plane_as(std::byte* to, const std::byte* from, const Move& outer, cons
 void copy_any_plane(std::byte* to, const std::byte* from, const Move& outer, const Move& inner,
                     int width) {
   visit_width(width, [&]<class T>(T) { copy_plane_as<T>(to, from, outer, inner); });
+}
+
+void stream_bytes(std::byte* destination, const std::byte* source, int64_t bytes) {
+  const hn::ScalableTag<uint8_t> d;
+  auto* to = reinterpret_cast<uint8_t*>(destination);
+  const auto* from = reinterpret_cast<const uint8_t*>(source);
+  const auto first = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(to) % line_bytes);
+  const int64_t end = first + (bytes - first) / line_bytes * line_bytes;
+  if (first > 0) std::memcpy(to, from, first);
+  for (int64_t index = first; index < end; index += hn::MaxLanes(d)) {
+    hn::Stream(hn::LoadU(d, from + index), d, to + index);
+  }
+  if (end < bytes) std::memcpy(to + end, from + end, bytes - end);
 }
 
 void write_any_sequence(int64_t* to, int64_t first, int64_t step, int64_t count) {
@@ -265,11 +290,26 @@ HWY_AFTER_NAMESPACE();
 namespace strida::cpu {
 
 HWY_EXPORT(copy_any_plane);
+HWY_EXPORT(stream_bytes);
 HWY_EXPORT(write_any_sequence);
 
 void copy_plane(std::byte* to, const std::byte* from, Move outer, Move inner, int width) {
   HWY_DYNAMIC_DISPATCH(copy_any_plane)(to, from, outer, inner, width);
 }
+
+void stream_plane(std::byte* to, const std::byte* from, Move outer, Move inner, int width) {
+  constexpr int64_t least_run_bytes = 512;
+  const int64_t bytes = inner.extent * width;
+  if (inner.from != 1 || inner.to != 1 || bytes < least_run_bytes) {
+    return copy_plane(to, from, outer, inner, width);
+  }
+  for (int64_t run = 0; run < outer.extent; ++run) {
+    HWY_DYNAMIC_DISPATCH(stream_bytes)(to + run * outer.to * width, from + run * outer.from * width,
+                                       bytes);
+  }
+}
+
+void finish_streaming() { hwy::FlushStream(); }
 
 void write_sequence(int64_t* to, int64_t first, int64_t step, int64_t count) {
   HWY_DYNAMIC_DISPATCH(write_any_sequence)(to, first, step, count);

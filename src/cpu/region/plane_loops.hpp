@@ -9,6 +9,11 @@ namespace strida::cpu {
 /// Copies a 2-d block. `inner` is the axis along which the destination's stride is smallest.
 void copy_plane(std::byte* to, const std::byte* from, Move outer, Move inner, int width);
 
+/// The same, but long runs go past the caches, which spares reading the lines that they replace.
+/// Other threads see them only after this one calls `finish_streaming`.
+void stream_plane(std::byte* to, const std::byte* from, Move outer, Move inner, int width);
+void finish_streaming();
+
 /// Writes `count` copies of the element at `value`.
 inline void fill_elements(void* to, const void* value, int64_t count, int width) {
   copy_plane(static_cast<std::byte*>(to), static_cast<const std::byte*>(value), {1, 0, 0},

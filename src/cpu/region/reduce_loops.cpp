@@ -14,17 +14,6 @@ HWY_BEFORE_NAMESPACE();
 namespace strida::cpu::HWY_NAMESPACE {
 namespace {
 
-template <Op op, class D>
-HWY_INLINE hn::TFromD<D> fold_lanes(D /*d*/, hn::Vec<D> vector) {
-  if constexpr (hn::MaxLanes(D{}) == 1) {
-    return hn::GetLane(vector);
-  } else {
-    const hn::Half<D> half;
-    return fold_lanes<op>(half,
-                          combine<op>(hn::LowerHalf(half, vector), hn::UpperHalf(half, vector)));
-  }
-}
-
 /// Combines adjacent vectors as a tree, which hides latency and keeps rounding errors small.
 template <Op op, int count, class D>
 HWY_INLINE hn::Vec<D> fold_vectors(D d, const hn::TFromD<D>* from) {

@@ -4,10 +4,10 @@
 #include <optional>
 
 #include "core/layout.hpp"
+#include "cpu/chunks.hpp"
 #include "cpu/kernels.hpp"
 #include "cpu/parallel.hpp"
 #include "cpu/region/interpreter.hpp"
-#include "cpu/share.hpp"
 
 namespace strida::cpu {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 constexpr int64_t tile_bytes = 24 << 10;
 /// Smaller tiles spend their time between steps.
 constexpr int64_t least_tile_elements = 256;
-constexpr int64_t most_tile_elements = 4096;
+constexpr int64_t most_tile_elements = 6144;
 /// The least work, in additions, that pays for a task.
 constexpr int64_t task_work = 1 << 17;
 constexpr int64_t tasks_per_thread = 8;
@@ -24,6 +24,9 @@ constexpr int64_t tasks_per_thread = 8;
 constexpr int64_t split_tasks = 128;
 /// A part has at least this many tiles, so that joining the parts costs little.
 constexpr int64_t least_part_tiles = 8;
+
+/// An output of this size is unlikely to be in a cache when it is next read.
+constexpr int64_t streaming_bytes = 16 << 20;
 
 struct Prepared {
   Schedule schedule;
@@ -54,34 +57,47 @@ TileNeeds needs_of(const Program& program, const Schedule& schedule) {
   return needs;
 }
 
-/// Whether one store could overwrite what a load has yet to give to another.
-bool may_overwrite_input(const Region& region) {
-  const std::vector<Store>& stores = region.program->stores;
-  return stores.size() > 1 && std::ranges::any_of(stores, [&](const Store& store) {
-           const Buffer* buffer = region.accesses[store.access].buffer;
-           return std::ranges::count(region.accesses, buffer, &Access::buffer) > 1;
-         });
+/// Whether a store shares its buffer with a load.
+bool updates_input(const Region& region) {
+  return std::ranges::any_of(region.program->stores, [&](const Store& store) {
+    const Buffer* buffer = region.accesses[store.access].buffer;
+    return std::ranges::count(region.accesses, buffer, &Access::buffer) > 1;
+  });
+}
+
+/// Whether no store can overwrite what a load has yet to give to another.
+bool may_work_in_place(const Region& region) {
+  return region.program->stores.size() == 1 || !updates_input(region);
+}
+
+/// Streaming gains nothing for lines that a load has fetched anyway.
+bool pays_to_stream(const Region& region) {
+  const Program& program = *region.program;
+  const auto is_large = [&](const Store& store) {
+    const int64_t count = store.level == Level::row ? region.rows() : region.shape.product();
+    return count * itemsize(program.instructions[store.value].dtype) >= streaming_bytes;
+  };
+  return std::ranges::any_of(program.stores, is_large) && !updates_input(region);
 }
 
 void run_whole_rows(const TiledRegion& work, int64_t tasks) {
-  parallel_for(tasks, [&](int64_t task) {
-    const Share tiles = share_of(work.tiling.row_tiles, tasks, task);
-    Interpreter(work, tiles.first).run_rows(tiles.count);
+  Chunks::at_most(work.tiling.row_tiles, tasks).in_parallel([&](Interval tiles) {
+    Interpreter(work, tiles.first).run_rows(tiles.size);
   });
 }
 
-void run_split_rows(const TiledRegion& work, int64_t parts) {
-  const Tiling& tiling = work.tiling;
-  const BufferRef saved = allocate(tiling.row_tiles * parts * work.saved_bytes());
+void run_split_rows(const TiledRegion& work, const Chunks& parts) {
+  const int64_t count = parts.count();
+  const BufferRef saved = allocate(work.tiling.row_tiles * count * work.saved_bytes());
   const auto saved_by = [&](int64_t task) {
     return saved->data<std::byte>() + task * work.saved_bytes();
   };
-  parallel_for(tiling.row_tiles * parts, [&](int64_t task) {
-    const Share tiles = share_of(tiling.reduced_tiles, parts, task % parts);
-    Interpreter(work, task / parts).run_part(tiles.first, tiles.count, saved_by(task));
+  parallel_for(work.tiling.row_tiles * count, [&](int64_t task) {
+    const Interval tiles = parts[task % count];
+    Interpreter(work, task / count).run_part(tiles.first, tiles.size, saved_by(task));
   });
-  parallel_for(tiling.row_tiles, [&](int64_t tile) {
-    Interpreter(work, tile).join_parts(saved_by(tile * parts), parts);
+  parallel_for(work.tiling.row_tiles, [&](int64_t tile) {
+    Interpreter(work, tile).join_parts(saved_by(tile * count), count);
   });
 }
 
@@ -99,15 +115,16 @@ void run(const Region& region) {
   const auto& prepared = *static_cast<const Prepared*>(region.program->prepared.get());
   const Tiling tiling(region, prepared.needs);
   const bool keeps_elements = prepared.whole_rows && tiling.reduced_tiles == 1;
-  const TiledRegion work{region, keeps_elements ? *prepared.whole_rows : prepared.schedule, tiling,
-                         !may_overwrite_input(region)};
-
-  const int64_t worthwhile_tasks =
-      region.shape.product() / ceil_div(task_work, work.schedule.cost + 1);
+  const Schedule& schedule = keeps_elements ? *prepared.whole_rows : prepared.schedule;
+  const int64_t worthwhile_tasks = region.shape.product() / ceil_div(task_work, schedule.cost + 1);
+  const TiledRegion work{region, schedule, tiling, may_work_in_place(region),
+                         worthwhile_tasks > 1 && pays_to_stream(region)};
   if (worthwhile_tasks <= 1) return Interpreter(work, 0).run_rows(tiling.row_tiles);
   const int64_t parts = std::min(std::min(worthwhile_tasks, split_tasks) / tiling.row_tiles,
                                  tiling.reduced_tiles / least_part_tiles);
-  if (region.program->passes == 1 && parts > 1) return run_split_rows(work, parts);
+  if (region.program->passes == 1 && parts > 1) {
+    return run_split_rows(work, Chunks::at_most(tiling.reduced_tiles, parts));
+  }
   run_whole_rows(work,
                  std::min({worthwhile_tasks, tiling.row_tiles, tasks_per_thread * thread_count()}));
 }

@@ -35,20 +35,8 @@ class Scheduler {
     return program_.passes == 0 ? std::min(level, Level::row) : level;
   }
 
-  /// Looks through the instructions that only copy.
-  int origin_of(int index) const {
-    const auto only_copies = [&](const Instruction& instruction) {
-      return instruction.kind == Kind::map &&
-             (instruction.op == Op::cast || instruction.op == Op::positive) &&
-             instruction.dtype == program_.operand_dtype(instruction);
-    };
-    while (only_copies(at(index))) index = at(index).arguments[0];
-    return index;
-  }
-
   bool reads_indices_in_place(const Instruction& instruction) const {
-    return instruction.kind == Kind::gather &&
-           at(origin_of(instruction.arguments[0])).kind == Kind::load;
+    return instruction.kind == Kind::gather && at(instruction.arguments[0]).kind == Kind::load;
   }
   bool accumulates_now(const Instruction& instruction) const {
     return instruction.kind == Kind::reduce && instruction.stage == pass_ + 1;
@@ -61,8 +49,7 @@ class Scheduler {
   /// The instructions that this pass needs and that no register holds yet.
   std::vector<bool> missing_instructions() {
     std::vector<bool> missing(values_.size());
-    const auto need = [&](int argument) {
-      const int index = origin_of(argument);
+    const auto need = [&](int index) {
       missing[index] = value_of(index, effective(at(index).level)) == 0;
     };
     for (const Store& store : program_.stores) {
@@ -104,8 +91,7 @@ class Scheduler {
   }
 
   /// An instruction's value at its own level or above.
-  int operand(int argument, Level level) {
-    const int index = origin_of(argument);
+  int operand(int index, Level level) {
     const Level own = effective(at(index).level);
     int& value = value_of(index, level);
     if (value != 0) return value;
@@ -129,7 +115,7 @@ class Scheduler {
     if (instruction.kind == Kind::reduce) {
       step.slot = reducer_of_[index];
     } else if (reads_indices_in_place(instruction)) {
-      step.index_access = at(origin_of(instruction.arguments[0])).slot;
+      step.index_access = at(instruction.arguments[0]).slot;
     } else {
       for (int place = 0; place < instruction.argument_count; ++place) {
         step.arguments[place] = operand(instruction.arguments[place], step.level);

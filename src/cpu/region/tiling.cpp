@@ -9,9 +9,11 @@ namespace strida::cpu {
 namespace {
 
 /// Where accesses disagree on the fastest axis, each gets runs of this many bytes if they fit.
-constexpr int64_t run_bytes = 256;
-/// Such a tile may outgrow the usual one by this factor.
-constexpr int64_t crossed_growth = 4;
+constexpr int64_t run_bytes = 1024;
+/// Such a tile may outgrow the usual one by a factor in this range, if that leaves enough tiles.
+constexpr int64_t least_growth = 4;
+constexpr int64_t most_growth = 16;
+constexpr int64_t enough_tiles = 64;
 /// A run of this many elements is worth a tile of its own, if that spares a copy.
 constexpr int64_t long_run = 256;
 /// An axis is cut at multiples of this, so that loops see whole vectors.
@@ -50,9 +52,11 @@ class TileShaper {
   int fastest_axis() const { return static_cast<int>(order_[0]); }
 
   Dims extents() const {
+    if (limits_.product() <= needs_.elements) return limits_;
     const Dims least = least_extents();
     const int64_t allowed =
-        std::max(least.product(), std::min(crossed_growth * needs_.elements, Box::size_limit));
+        std::clamp(region_.shape.product() / enough_tiles, least_growth * needs_.elements,
+                   std::min(most_growth * needs_.elements, Box::size_limit));
     Dims extents = least;
     for (int64_t bytes = run_bytes; bytes > 0; bytes /= 2, extents = least) {
       cover_runs(extents, bytes);
