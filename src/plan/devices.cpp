@@ -56,12 +56,10 @@ std::atomic<Device>& chosen_default() {
 }
 
 Backend* open(Device device) {
-  const int present = count_of(device.kind());
-  if (device.index() >= present) {
-    fail<DeviceError>("device {} is not available: found {} of that kind", to_string(device),
-                      present);
+  if (device == Device()) return &cpu::backend();
+  if (device.kind() == Kind::cpu) {
+    fail<DeviceError>("device {} is not available: there is one CPU", to_string(device));
   }
-  if (device.kind() == Kind::cpu) return &cpu::backend();
   const auto open_runtime = device.kind() == Kind::cuda ? gpu::open_cuda : gpu::open_webgpu;
   return gpu::make_backend(open_runtime(device.index())).release();  // arrays may outlive `main`
 }

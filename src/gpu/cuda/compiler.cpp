@@ -66,7 +66,8 @@ std::vector<std::string> options_for(int architecture) {
   // Without contraction, fused and unfused results are bit-identical.
   std::vector<std::string> options = {target_option(architecture), "--fmad=false",
                                       "--disable-warnings"};
-  if (nvrtc().version >= std::pair(12, 4)) options.emplace_back("--minimal");  // compiles sooner
+  if (nvrtc().version >= std::pair(12, 4)) options.emplace_back("--minimal");   // compiles sooner
+  if (nvrtc().version >= std::pair(12, 9)) options.emplace_back("--no-cache");  // we have our own
   return options;
 }
 

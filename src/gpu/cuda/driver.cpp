@@ -42,7 +42,7 @@ Context::Context(int index) {
   int count = 0;
   check(api.cuDeviceGetCount(&count), "counting devices");
   if (index < 0 || index >= count) {
-    fail<DeviceError>("cuda:{} is not present: {} devices were found", index, count);
+    fail<DeviceError>("cuda: {} devices were found", count);
   }
   check(api.cuDeviceGet(&device, index), "finding the device");
   check(api.cuDevicePrimaryCtxRetain(&handle, device), "opening the device");

@@ -2,6 +2,7 @@
 #include "gpu/backend.hpp"
 
 #ifdef STRIDA_HAS_CUDA
+#include <algorithm>
 #include <array>
 #include <mutex>
 
@@ -58,6 +59,13 @@ int64_t total_memory(const Context& context) {
   size_t bytes = 0;
   check(driver().cuDeviceTotalMem(&bytes, context.device), "describing the device");
   return static_cast<int64_t>(bytes);
+}
+
+/// cuBLAS would spend a whole tile on each matrix, where the portable kernel spends a few threads.
+bool is_tiny(const MatmulCall& call) {
+  constexpr int64_t longest_side = 8;
+  const Shape& left = call.left.layout.shape;
+  return std::max({left[1], left[2], call.right.layout.shape[2]}) <= longest_side;
 }
 
 class CudaRuntime final : public Runtime, private Allocator {
@@ -127,6 +135,7 @@ class CudaRuntime final : public Runtime, private Allocator {
   }
 
   bool vendor_matmul(const MatmulCall& call) override {
+    if (is_tiny(call)) return false;
     const Current current(context_);
     std::call_once(blas_opened_, [&] { blas_ = Blas::open(context_.stream, *this); });
     return blas_ != nullptr && blas_->matmul(call);
@@ -175,7 +184,11 @@ int cuda_device_count() {
 }
 
 std::unique_ptr<Runtime> open_cuda(int index) {
-  return std::make_unique<cuda::CudaRuntime>(cuda::Context(index));
+  try {
+    return std::make_unique<cuda::CudaRuntime>(cuda::Context(index));
+  } catch (const DeviceError& error) {
+    fail<DeviceError>("device cuda:{} is not available ({})", index, error.what());
+  }
 }
 
 }  // namespace strida::gpu
@@ -187,7 +200,8 @@ namespace strida::gpu {
 int cuda_device_count() { return 0; }
 
 std::unique_ptr<Runtime> open_cuda(int index) {
-  fail<DeviceError>("cuda:{} is not present: strida was built without CUDA's headers", index);
+  fail<DeviceError>("device cuda:{} is not available: strida was built without CUDA's headers",
+                    index);
 }
 
 }  // namespace strida::gpu

@@ -67,7 +67,8 @@ const Instance& instance() {
 const Adapter& adapter_at(int index) {
   const std::vector<Adapter>& adapters = instance().adapters;
   if (index < 0 || index >= std::ssize(adapters)) {
-    fail<DeviceError>("webgpu:{} is not present: {} adapters were found{}", index, adapters.size(),
+    fail<DeviceError>("device webgpu:{} is not available: {} adapters were found{}", index,
+                      adapters.size(),
                       adapters.empty() ? " (a Vulkan loader and driver are needed)" : "");
   }
   return adapters[index];
