@@ -1,9 +1,9 @@
 #pragma once
 
 #include <utility>
-#include <vector>
 
 #include "cpu/chunks.hpp"
+#include "cpu/scratch.hpp"
 
 namespace strida::cpu {
 
@@ -15,30 +15,33 @@ class Placement {
 
   /// `count(chunk, sizes)` adds one to `sizes[part]` for each element of that chunk.
   template <class Count>
-  Placement(int64_t chunks, int64_t parts, const Count& count) : starts_(chunks), parts_(parts) {
+  Placement(int64_t chunks, int64_t parts, const Count& count)
+      : chunks_(chunks), parts_(parts), stride_(parts + padding), starts_(chunks * stride_) {
     parallel_for(chunks, [&](int64_t chunk) {
-      starts_[chunk].resize(parts);
-      count(chunk, starts_[chunk].data());
+      std::fill_n(starts(chunk), parts, 0);
+      count(chunk, starts(chunk));
     });
+    int64_t placed = 0;
     for (int64_t part = 0; part < parts; ++part) {
-      for (std::vector<int64_t>& starts : starts_) {
-        starts[part] = std::exchange(size_, size_ + starts[part]);
+      for (int64_t chunk = 0; chunk < chunks; ++chunk) {
+        starts(chunk)[part] = std::exchange(placed, placed + starts(chunk)[part]);
       }
     }
+    starts(0)[parts] = placed;
   }
 
-  int64_t size() const { return size_; }
+  int64_t size() const { return starts(0)[parts_]; }
   int64_t part_count() const { return parts_; }
   Interval part(int64_t index) const {
-    const int64_t end = index + 1 < parts_ ? starts_[0][index + 1] : size_;
-    return {starts_[0][index], end - starts_[0][index]};
+    return {starts(0)[index], starts(0)[index + 1] - starts(0)[index]};
   }
 
   /// Calls `deal(chunk, next)` for each chunk. An element of `part` goes to `next[part]++`.
   template <class Deal>
   void deal_chunks(const Deal& deal) const {
-    parallel_for(std::ssize(starts_), [&](int64_t chunk) {
-      std::vector<int64_t> next = starts_[chunk];
+    parallel_for(chunks_, [&](int64_t chunk) {
+      const Scratch<int64_t> next(stride_);
+      std::copy_n(starts(chunk), parts_, next.data());
       deal(chunk, next.data());
     });
   }
@@ -52,9 +55,14 @@ class Placement {
   }
 
  private:
-  std::vector<std::vector<int64_t>> starts_;  ///< By chunk, then by part.
-  int64_t parts_ = 0;
-  int64_t size_ = 0;
+  /// Keeps threads off each other's cache lines.
+  static constexpr int64_t padding = 16;
+
+  /// Where the chunk's elements of each part begin.
+  int64_t* starts(int64_t chunk) const { return &starts_[chunk * stride_]; }
+
+  int64_t chunks_ = 0, parts_ = 0, stride_ = 0;
+  Scratch<int64_t> starts_;
 };
 
 }  // namespace strida::cpu

@@ -15,9 +15,6 @@ constexpr int64_t most_bins = 1 << 21;
 /// This many bins are affordable for a row of any length.
 constexpr int64_t affordable_bins = 1 << 16;
 constexpr int64_t bins_per_piece = 16 << 10;
-constexpr int64_t range_samples = 256;
-/// Up to this length, reading the whole row for its range costs less than guessing.
-constexpr int64_t longest_unsampled_row = 8 << 10;
 
 /// Counts of the keys in a range, in tables private to each chunk of a row.
 template <class Key>
@@ -117,37 +114,6 @@ class DenseCounts {
   int64_t bins_, stride_, copies_;
   Scratch<Count> tables_;
 };
-
-template <class Key>
-KeyRange<Key> exact_range(KeyRow<Key> row, int64_t workers) {
-  constexpr KeyRange<Key> nothing{std::numeric_limits<Key>::max(), std::numeric_limits<Key>::min()};
-  const Chunks chunks = Chunks::at_most(row.size, workers);
-  const Scratch<KeyRange<Key>> ranges(chunks.count());
-  parallel_for(chunks.count(), [&](int64_t chunk) {
-    KeyRange<Key> range = nothing;
-    row.all_tiles(chunks[chunk], [&](std::span<const Key> keys, int64_t) {
-      range = range.joined(range_of(keys.data(), std::ssize(keys)));
-      return true;
-    });
-    ranges[chunk] = range;
-  });
-  KeyRange<Key> range = nothing;
-  for (const KeyRange<Key> more : ranges) range = range.joined(more);
-  return range;
-}
-
-/// The range of a sample, with a margin for the keys that it missed.
-template <class Key>
-KeyRange<Key> likely_range(KeyRow<Key> row) {
-  constexpr uint64_t least_margin = 16;
-  constexpr uint64_t spread_per_margin = 16;
-  const Scratch<Key> sample = sample_of(row, range_samples);
-  const KeyRange<Key> seen = range_of(sample.data(), sample.size());
-  const uint64_t margin = least_margin + seen.spread() / spread_per_margin;
-  const uint64_t below = std::min(margin, distance(std::numeric_limits<Key>::min(), seen.low));
-  const uint64_t above = std::min(margin, distance(seen.high, std::numeric_limits<Key>::max()));
-  return {static_cast<Key>(seen.low - below), static_cast<Key>(seen.high + above)};
-}
 
 }  // namespace
 

@@ -69,10 +69,11 @@ class HashTable {
   /// so.
   static constexpr int64_t slots_per_key = 3;
   static constexpr int64_t slots_per_key_when_small = 32;
+  static constexpr int64_t small_slots = 1 << 14;
   static constexpr int longest_probe = 48;
 
   static int64_t capacity_for(int64_t keys) {
-    const int64_t sparse = std::min((keys + 1) * slots_per_key_when_small, cached_slots);
+    const int64_t sparse = std::min((keys + 1) * slots_per_key_when_small, small_slots);
     return std::bit_ceil<uint64_t>(std::max(keys * slots_per_key, sparse));
   }
 

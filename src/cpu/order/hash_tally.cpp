@@ -12,7 +12,7 @@ namespace {
 /// A shorter row is sorted in little more time than it takes to sample it and set up a table.
 constexpr int64_t shortest_hashed_row = 2 << 10;
 /// Hashing beats sorting when each worker meets a key at least this often.
-constexpr int64_t least_repeats = 16;
+constexpr int64_t least_repeats = 8;
 /// More keys than this miss the cache so often that partitioning is faster.
 constexpr int64_t most_keys = 1 << 18;
 /// A table may outgrow those bounds by this factor before the work put into it is thrown away.

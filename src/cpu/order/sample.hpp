@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstring>
+#include <limits>
 
 #include "cpu/order/keys.hpp"
 #include "cpu/order/serial_sort.hpp"
@@ -36,6 +37,41 @@ Scratch<Key> sorted_sample_of(KeyRow<Key> row, int64_t count) {
   Scratch<Key> keys = sample_of(row, count);
   sort_keys(keys.data(), 1, keys.size());
   return keys;
+}
+
+/// Up to this length, reading a whole row for its range costs less than guessing.
+inline constexpr int64_t longest_unsampled_row = 8 << 10;
+
+template <class Key>
+KeyRange<Key> exact_range(KeyRow<Key> row, int64_t workers) {
+  constexpr KeyRange<Key> nothing{std::numeric_limits<Key>::max(), std::numeric_limits<Key>::min()};
+  const Chunks chunks = Chunks::at_most(row.size, workers);
+  const Scratch<KeyRange<Key>> ranges(chunks.count());
+  parallel_for(chunks.count(), [&](int64_t chunk) {
+    KeyRange<Key> range = nothing;
+    row.all_tiles(chunks[chunk], [&](std::span<const Key> keys, int64_t) {
+      range = range.joined(range_of(keys.data(), std::ssize(keys)));
+      return true;
+    });
+    ranges[chunk] = range;
+  });
+  KeyRange<Key> range = nothing;
+  for (const KeyRange<Key> more : ranges) range = range.joined(more);
+  return range;
+}
+
+/// The range of a sample, with a margin for the keys that it missed.
+template <class Key>
+KeyRange<Key> likely_range(KeyRow<Key> row) {
+  constexpr int64_t range_samples = 256;
+  constexpr uint64_t least_margin = 16;
+  constexpr uint64_t spread_per_margin = 16;
+  const Scratch<Key> sample = sample_of(row, range_samples);
+  const KeyRange<Key> seen = range_of(sample.data(), sample.size());
+  const uint64_t margin = least_margin + seen.spread() / spread_per_margin;
+  const uint64_t below = std::min(margin, distance(std::numeric_limits<Key>::min(), seen.low));
+  const uint64_t above = std::min(margin, distance(seen.high, std::numeric_limits<Key>::max()));
+  return {static_cast<Key>(seen.low - below), static_cast<Key>(seen.high + above)};
 }
 
 }  // namespace strida::cpu

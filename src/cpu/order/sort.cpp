@@ -4,6 +4,7 @@
 #include "cpu/kernels.hpp"
 #include "cpu/order/partition.hpp"
 #include "cpu/order/rows.hpp"
+#include "cpu/order/sample.hpp"
 #include "cpu/order/serial_sort.hpp"
 #include "cpu/order/tally.hpp"
 
@@ -123,8 +124,34 @@ void argsort_batch(KeyRow<Key> rows, int64_t length, int64_t* output) {
   order_keys(rows.keys(room.data()), rows.size / length, length, output);
 }
 
+/// With a part for every key in a narrow range, one deal sorts the row. Gives false for a wide one.
+template <class Key>
+bool argsort_by_counting(KeyRow<Key> row, int64_t workers, int64_t* output) {
+  constexpr int64_t most_parts = 1 << 21;
+  const int64_t useful_parts = std::min(most_parts, row.size / std::max<int64_t>(workers, 2));
+  if (!likely_range(row).at_most(useful_parts)) return false;
+  const KeyRange<Key> range = exact_range(row, workers);
+  if (!range.at_most(useful_parts)) return false;
+
+  const Key low = range.low;
+  const Chunks chunks = Chunks::at_most(row.size, workers);
+  const Placement placement(chunks.count(), range.spread() + 1, [&](int64_t chunk, int64_t* sizes) {
+    row.for_each(chunks[chunk], [=](Key key, int64_t) { ++sizes[distance(low, key)]; });
+  });
+  placement.deal_chunks([&](int64_t chunk, int64_t* next) {
+    row.for_each(chunks[chunk], [=](Key key, int64_t position) {
+      write_stream(output + next[distance(low, key)]++, position);
+    });
+  });
+  return true;
+}
+
 template <class Key>
 void argsort_row(KeyRow<Key> row, int64_t workers, int64_t* output) {
+  if (row.size > longest_unsampled_row && choose(Strategy::dense, true) &&
+      argsort_by_counting(row, workers, output)) {
+    return;
+  }
   if (!choose_partition(row.size, workers, /*random_access=*/true)) {
     return argsort_batch(row, row.size, output);
   }

@@ -22,7 +22,10 @@ struct Overwrite {
   static constexpr bool may_regroup = true, may_reorder = false;
 
   static void combine(T& into, T later) { into = later; }
-  static void combine(Bin& into, T later) { into = {later, true}; }
+  static void combine(Bin& into, T later) {
+    into.value = later;
+    into.is_set = true;
+  }
   static void combine(auto& into, Bin later) {
     if (later.is_set) combine(into, later.value);
   }
@@ -146,7 +149,7 @@ class RuleCombiner final : public Combiner {
   template <class Into>
   static void combine_rows(Into* target, const UpdateTile tile) {
     constexpr int64_t rows_ahead = 4;
-    constexpr int64_t longest_prefetch = 128;
+    constexpr int64_t longest_prefetch = 32;
     const auto* updates = static_cast<const Value*>(tile.updates);
     for (int64_t k = 0; k < tile.size; ++k) {
       if (const int64_t later = k + rows_ahead; later < tile.size) {

@@ -7,6 +7,8 @@ namespace {
 
 /// Threads that write narrower strips of columns fight over cache lines.
 constexpr int64_t narrowest_strip = 64;
+/// Whole rows are so cheap to share out by index that strips must be wider to compete.
+constexpr int64_t narrowest_strip_of_rows = 512;
 
 ScatterOperand operand_of(const Tensor& tensor) {
   const Dims& strides = tensor.layout.strides;
@@ -25,6 +27,10 @@ ScatterJob::ScatterJob(const ScatterCall& call)
       indices(operand_of(call.indices)),
       updates(operand_of(call.updates)),
       fault(call.fault) {}
+
+bool ScatterJob::splits_into_strips(int64_t strips) const {
+  return inner >= strips * (moves_rows() ? narrowest_strip_of_rows : narrowest_strip);
+}
 
 ScatterJob ScatterJob::slabs(Interval kept) const {
   ScatterJob part = *this;
@@ -48,7 +54,7 @@ ScatterShare ScatterShare::of(const ScatterJob& job, int64_t share, int64_t coun
     const int64_t first = total * share / count;
     return Interval{first, total * (share + 1) / count - first};
   };
-  if (job.inner >= count * narrowest_strip) return {{0, job.extent}, portion(job.inner)};
+  if (job.splits_into_strips(count)) return {{0, job.extent}, portion(job.inner)};
   return {portion(job.extent), {0, job.inner}};
 }
 

@@ -27,6 +27,8 @@ struct ScatterJob {
   int64_t update_count() const { return outer * count * inner; }
   /// Whether each index sends a whole row of `inner` updates.
   bool moves_rows() const { return inner > 1 && indices.inner_stride == 0; }
+  /// Whether the inner axis is wide enough to share among so many threads.
+  bool splits_into_strips(int64_t strips) const;
 
   /// The job for some places on the outer axis.
   ScatterJob slabs(Interval kept) const;

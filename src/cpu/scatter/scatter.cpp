@@ -1,4 +1,6 @@
 #include <bit>
+#include <limits>
+#include <vector>
 
 #include "core/settings.hpp"
 #include "cpu/kernels.hpp"
@@ -14,8 +16,9 @@
 namespace strida::cpu {
 namespace {
 
-/// A larger set of bins, or target, misses the cache on most updates.
-constexpr int64_t cached_bytes = 8 << 20;
+/// Beyond these, most updates miss the last-level cache, and dealing them into blocks is faster.
+constexpr int64_t largest_bin_bytes = 16 << 20;
+constexpr int64_t largest_cached_target_bytes = 8 << 20;
 
 /// Starts all of a tile's cache misses at once, if the array of `width`-byte elements is large.
 void prefetch_destinations(const ScatterJob& job, const void* array, int64_t width,
@@ -128,53 +131,62 @@ void scatter_by_blocks(const ScatterJob& job, const Combiner& combiner, int64_t 
   });
 }
 
-/// Whether some element may take too many updates to apply directly. Destinations share counters,
-/// so the answer errs only towards yes.
-bool may_be_crowded(const ScatterJob& job) {
+/// Whether some row of the target may take too many updates to apply directly. Rows share
+/// counters, so the answer errs only towards yes.
+bool may_have_hot_row(const ScatterJob& job) {
   constexpr int64_t indices_per_counter = 16;
-  const int64_t indices = job.moves_rows() ? job.outer * job.count : job.update_count();
-  const int bits = std::bit_width(static_cast<uint64_t>(indices / indices_per_counter));
-  std::vector<uint8_t> counters(size_t{1} << bits);
+  const int bits = std::bit_width<uint64_t>(job.outer * job.count / indices_per_counter);
   const int shift = std::numeric_limits<uint64_t>::digits - bits;
-  bool crowded = false;
+  std::vector<int64_t> hits(size_t{1} << bits);
   walk_updates(job, ScatterShare::of(job), [&](const UpdateTile& tile) {
-    for_each_update(tile, [&crowded, shift, hits = counters.data()](int64_t destination, int64_t) {
-      if (++hits[(destination * golden_multiplier) >> shift] > Combiner::most_direct_updates) {
-        crowded = true;
-      }
-    });
+    for_each_update(tile, [&](int64_t to, int64_t) { ++hits[(to * golden_multiplier) >> shift]; });
   });
-  return crowded;
+  return std::ranges::max(hits) > Combiner::most_direct_updates;
+}
+
+/// Whether applying the updates directly could lose accuracy.
+bool may_drift(const ScatterJob& job, const Combiner& combiner) {
+  return combiner.traits().drifts && job.count > Combiner::most_direct_updates;
+}
+
+/// Whether threads can take shares of the target without each checking an index for every update.
+bool shares_cheaply(const ScatterJob& job, int64_t workers) {
+  return workers == 1 || job.moves_rows() || job.splits_into_strips(workers);
+}
+
+/// The sets of bins that repay clearing and merging, which is 0 where bins do not pay.
+int64_t useful_bin_sets(const ScatterJob& job, const Combiner& combiner, int64_t workers) {
+  constexpr int64_t most_shares_of_a_set = 3;
+  const int64_t sets = std::min(workers, job.count / job.extent);
+  if (job.moves_rows()) return sets > 1 ? sets : 0;
+  const int64_t bytes = job.target_size() * combiner.traits().bin_bytes;
+  if (bytes > largest_bin_bytes) return 0;
+  // A single set adds no parallelism, only accuracy.
+  const bool needs_one = may_drift(job, combiner) && bytes <= largest_cached_target_bytes;
+  if (shares_cheaply(job, workers)) return sets > 0 && needs_one ? 1 : 0;
+  return (sets > 1 || needs_one) && sets * most_shares_of_a_set >= workers ? sets : 0;
+}
+
+bool blocks_pay(const ScatterJob& job, const Combiner& combiner, int64_t workers) {
+  constexpr int64_t most_index_readers = 2;
+  if (may_drift(job, combiner)) return true;
+  if (shares_cheaply(job, workers)) return false;
+  return workers > most_index_readers ||
+         job.target_size() * job.updates.width > largest_cached_target_bytes;
 }
 
 void scatter_slabs(const ScatterJob& job, const Combiner& combiner, int64_t workers) {
-  const Combiner::Traits traits = combiner.traits();
-  const bool may_drift = traits.drifts && job.count > Combiner::most_direct_updates;
-  const int64_t size = job.target_size();
-  const int64_t useful_sets = std::min(workers, job.count / job.extent);
-  const bool bins_are_cached = job.moves_rows() || size * traits.bin_bytes <= 2 * cached_bytes;
-
-  // Threads that split rows or columns have no need of bins, but those that split single updates
-  // would each read every index.
-  const bool splits_well =
-      job.moves_rows() || ScatterShare::of(job, 0, workers).indices.size == job.extent;
-  const bool bins_pay = (useful_sets > 1 || (useful_sets == 1 && may_drift)) && bins_are_cached &&
-                        (splits_well || 4 * useful_sets > workers);
-  if (traits.may_regroup && choose(Strategy::dense, bins_pay)) {
-    return scatter_through_bins(job, combiner, std::max<int64_t>(useful_sets, 1), workers);
+  const int64_t sets = useful_bin_sets(job, combiner, workers);
+  if (combiner.traits().may_regroup && choose(Strategy::dense, sets > 0)) {
+    scatter_through_bins(job, combiner, std::max<int64_t>(sets, 1), workers);
+  } else if (!job.moves_rows() && choose(Strategy::partition, blocks_pay(job, combiner, workers))) {
+    visit_width(static_cast<int>(job.updates.width),
+                [&]<class Word>(Word) { scatter_by_blocks<Word>(job, combiner, workers); });
+  } else if (may_drift(job, combiner) && (!job.moves_rows() || may_have_hot_row(job))) {
+    scatter_through_bins(job, combiner, 1, workers);
+  } else {
+    scatter_directly(job, combiner, workers);
   }
-
-  const bool blocks_pay = workers > 1 && !splits_well &&
-                          (may_drift || size * job.updates.width > cached_bytes || workers > 2);
-  if (!job.moves_rows() && choose(Strategy::partition, blocks_pay)) {
-    return visit_width(static_cast<int>(job.updates.width),
-                       [&]<class Word>(Word) { scatter_by_blocks<Word>(job, combiner, workers); });
-  }
-
-  if (may_drift && ((!job.moves_rows() && job.count >= job.extent) || may_be_crowded(job))) {
-    return scatter_through_bins(job, combiner, 1, workers);
-  }
-  scatter_directly(job, combiner, workers);
 }
 
 }  // namespace
