@@ -169,10 +169,14 @@ class GroupTotals {
 void accumulate(Runtime& runtime, Launch& launch, Fold fold, Buffer& totals, int64_t bins,
                 const Contributions& contributions) {
   const Plan plan = plan_for(runtime.abilities(), fold, bins, contributions.size);
+  constexpr int64_t crowd = 8;
+  const bool is_crowded =
+      plan.gathering == Gathering::first_bins && contributions.size > crowd * bins;
   std::string variant;
-  append_to_key(variant, fold, plan.gathering, plan.slots);
+  append_to_key(variant, fold, plan.gathering, plan.slots, is_crowded);
   launch.specialise(variant);
-  const Cells shared = Cells::output(runtime.abilities(), launch, fold, totals);
+  Cells shared = Cells::output(runtime.abilities(), launch, fold, totals);
+  if (is_crowded) shared.read_first();
   const Value bin_count = launch.u32(bins);
   const Value replicas = launch.u32(plan.replicas);
   const Value size = launch.u32(contributions.size);

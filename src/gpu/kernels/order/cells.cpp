@@ -36,11 +36,11 @@ bool has_fold(const Abilities& device, Fold fold) {
 }
 
 Cells Cells::output(const Abilities& device, Launch& launch, Fold fold, Buffer& buffer) {
-  return {fold, launch.output(buffer, storage_of(device, fold)), false};
+  return {fold, launch.output(buffer, storage_of(device, fold))};
 }
 
 Cells Cells::input(const Abilities& device, Launch& launch, Fold fold, const Buffer& buffer) {
-  return {fold, launch.input(buffer, storage_of(device, fold)), false};
+  return {fold, launch.input(buffer, storage_of(device, fold))};
 }
 
 Cells Cells::in_group(Fold fold, int count) {
@@ -48,7 +48,9 @@ Cells Cells::in_group(Fold fold, int count) {
   const int elements = count * cell_bytes(fold) / itemsize(storage);
   const Memory memory = group_array(storage, elements);
   clear(memory, elements);
-  return {fold, memory, true};
+  Cells cells(fold, memory);
+  cells.read_first();
+  return cells;
 }
 
 void Cells::update(Value cell, Value value) const {

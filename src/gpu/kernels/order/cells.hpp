@@ -26,20 +26,22 @@ class Cells {
   /// They are zero after the next barrier.
   static Cells in_group(Fold fold, int count);
 
+  /// A maximum then looks before it writes, which pays when most updates are already beaten.
+  void read_first() { reads_first_ = true; }
+
   void update(Value cell, Value value) const;
   /// An unsigned integer, or a float at least as wide as the updates.
   Value load(Value cell) const;
 
  private:
-  Cells(Fold fold, Memory memory, bool reads_first)
-      : fold_(fold), memory_(memory), reads_first_(reads_first) {}
+  Cells(Fold fold, Memory memory) : fold_(fold), memory_(memory) {}
 
   void add_with_carry(Value cell, Value value) const;
   void add_to_float_pair(Value cell, Value value) const;
 
   Fold fold_;
   Memory memory_;
-  bool reads_first_;  ///< Whether a look that may spare an atomic is cheap.
+  bool reads_first_ = false;
 };
 
 /// Whether a total differs from the one it started with.

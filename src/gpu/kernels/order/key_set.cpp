@@ -132,9 +132,8 @@ std::optional<Distinct> find_distinct_by_hashing(Runtime& runtime, const Rows& i
   const Tags tags(launch, input, range);
   const Memory slot_tags = launch.input(*table, uint32);
   const Memory values = launch.output(*unsorted, bits_dtype(input.dtype));
-  for_each_mark(launch, taken, [&](Value slot, Value number) {
-    values.store(number, tags.bits_of(slot_tags.load(slot)));
-  });
+  for_each_mark(launch, taken, slot_tags,
+                [&](Value, Value number, Value tag) { values.store(number, tags.bits_of(tag)); });
 
   const Distinct distinct{taken.count, runtime.allocate(unsorted->bytes())};
   sort(runtime,

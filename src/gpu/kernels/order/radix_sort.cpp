@@ -238,8 +238,10 @@ void move_tile(const TileSorter& tile, const Columns& columns, const Digits& dig
 void sort_by_digit(Runtime& runtime, const RadixSort& job, DType carried) {
   constexpr int chunks_per_processor = 24;
   constexpr int64_t shortest_chunk = 4096;
+  // With short chunks the running groups write side by side, and so fill whole pages of memory.
+  constexpr int64_t longest_chunk = 2 * shortest_chunk;
   const Abilities& device = runtime.abilities();
-  const int64_t longest_chunk = shortest_chunk * (device.software ? 4 : 64);
+
   const Chunking chunking{
       job.input.count, job.input.length,
       chunk_size(device, job.input.size(), chunks_per_processor, shortest_chunk, longest_chunk)};

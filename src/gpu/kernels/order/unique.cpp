@@ -48,11 +48,11 @@ BufferRef look_up_inverse(Runtime& runtime, const Rows& input, const ValueBins& 
   Launch launch(runtime, "unique_inverse", occupied != nullptr);
   const Memory elements = launch.input(*input.buffer, bits_dtype(input.dtype));
   const BinFinder finder(launch, bins);
-  std::optional<Memory> running;
-  if (occupied) running = launch.input(*occupied->running, uint32);
+  std::optional<MarkReader> places;
+  if (occupied) places.emplace(launch, *occupied);
   return make_int64(runtime, launch, input.size(), [&](Value index) {
     const Value bin = finder.bin_of(elements.load(index));
-    return running ? running->load(bin) - 1 : bin;
+    return places ? places->number(bin) : bin;
   });
 }
 
@@ -84,9 +84,9 @@ Distinct unique_of_dense(Runtime& runtime, const UniqueCall& call, const ValueBi
   std::optional<Memory> counts;
   if (call.wants_counts) counts = launch.output(*result.counts, uint64);
   const BinFinder finder(launch, bins);
-  for_each_mark(launch, occupied, [&](Value bin, Value place) {
+  for_each_mark(launch, occupied, bin_counts, [&](Value bin, Value place, Value count) {
     values.store(place, finder.bits_of(bin));
-    if (counts) counts->store(place, convert(bin_counts.load(bin), Type::u64));
+    if (counts) counts->store(place, convert(count, Type::u64));
   });
   return result;
 }
@@ -113,8 +113,8 @@ Distinct gather_runs(Runtime& runtime, const Rows& sorted, const Marks& runs, bo
   std::optional<Memory> found_starts;
   if (wants_counts) found_starts = gather.output(*run_starts, uint32);
   const Keys keys(gather, sorted.dtype);
-  for_each_mark(gather, runs, [&](Value index, Value run) {
-    values.store(run, keys.bits_of(keys.of(elements.load(index))));
+  for_each_mark(gather, runs, elements, [&](Value index, Value run, Value bits) {
+    values.store(run, keys.bits_of(keys.of(bits)));
     if (found_starts) found_starts->store(run, index);
   });
   if (!wants_counts) return result;
@@ -129,26 +129,38 @@ Distinct gather_runs(Runtime& runtime, const Rows& sorted, const Marks& runs, bo
   return result;
 }
 
+/// The u32 run of each sorted element.
+BufferRef list_runs(Runtime& runtime, const Marks& runs) {
+  BufferRef result = runtime.allocate(runs.size * itemsize(uint32));
+  Launch launch(runtime, "unique_list_runs");
+  const MarkReader starts(launch, runs);
+  const Memory output = launch.output(*result, uint32);
+  for_each(
+      launch, runs.size, [&](Value index) { return Values{starts.number(index)}; },
+      [&](Value index, const Values& run) { output.store(index, run[0]); });
+  return result;
+}
+
 /// Sends each sorted element's run back to the position that it came from.
-BufferRef invert(Runtime& runtime, int64_t size, BufferRef positions, BufferRef runs_so_far) {
+BufferRef invert(Runtime& runtime, int64_t size, BufferRef positions, BufferRef runs) {
   if (choose(Strategy::partition, size * itemsize(int64) > 2 * cache_bytes)) {
     const BufferRef nearby_positions = runtime.allocate(positions->bytes());
     const BufferRef nearby_runs = runtime.allocate(positions->bytes());
     radix_sort(runtime, {.input = {positions.get(), uint32, 1, size},
                          .range = leading_digit_of(size - 1),
                          .output = nearby_positions.get(),
-                         .payload = {runs_so_far.get(), nearby_runs.get()}});
+                         .payload = {runs.get(), nearby_runs.get()}});
     positions = nearby_positions;
-    runs_so_far = nearby_runs;
+    runs = nearby_runs;
   }
   BufferRef result = allocate_int64(runtime, size);
   Launch launch(runtime, "unique_invert");
   const Memory from = launch.input(*positions, uint32);
-  const Memory running = launch.input(*runs_so_far, uint32);
+  const Memory places = launch.input(*runs, uint32);
   const Memory inverse = launch.output(*result, uint64);
   for_each(
-      launch, size, [&](Value index) { return Values{from.load(index), running.load(index)}; },
-      [&](Value, const Values& pair) { inverse.store(pair[0], convert(pair[1] - 1, Type::u64)); });
+      launch, size, [&](Value index) { return Values{from.load(index), places.load(index)}; },
+      [&](Value, const Values& pair) { inverse.store(pair[0], convert(pair[1], Type::u64)); });
   return result;
 }
 
@@ -168,7 +180,8 @@ Distinct unique_by_sorting(Runtime& runtime, const UniqueCall& call, const KeyRa
   const Rows sorted{elements.get(), input.dtype, 1, input.length};
   const Marks runs = find_run_starts(runtime, sorted);
   Distinct result = gather_runs(runtime, sorted, runs, call.wants_counts);
-  if (positions) result.inverse = invert(runtime, input.size(), positions, runs.running);
+  if (positions)
+    result.inverse = invert(runtime, input.size(), positions, list_runs(runtime, runs));
   return result;
 }
 
