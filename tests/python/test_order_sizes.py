@@ -18,9 +18,7 @@ def modes_of(rows):
 @pytest.mark.parametrize("dtype", ["int32", "int64"])
 def test_scan_across_tiles_and_parts(device, rng, dtype):
     rows = [(3000, length, 1) for length in (1, 2, 5, 11, 12)]
-    rows += [
-        (3, length, 1) for length in (1280, 1281, 2816, 2817, 5121, 11265, 400_001)
-    ]
+    rows += [(3, length, 1) for length in (1280, 1281, 2816, 2817, 5121, 11265, 400_001)]
     columns = [(2, 16, 3), (2, 17, 3), (1, 70_001, 2), (3, 5000, 9), (1, 40, 5000)]
     for shape in rows + columns:
         data = sample(rng, shape, dtype)
@@ -39,9 +37,7 @@ def test_sort_across_networks_and_chunks(device, rng, dtype):
         )
 
 
-@pytest.mark.parametrize(
-    ("span", "step"), [(1, 1), (256, 1), (257, 1), (65_537, 1), (300, 2**40)]
-)
+@pytest.mark.parametrize(("span", "step"), [(1, 1), (256, 1), (257, 1), (65_537, 1), (300, 2**40)])
 def test_sort_skips_only_digits_that_do_not_vary(device, rng, span, step):
     data = (rng.permutation(70_000) % span - span // 2) * step + 3
     order = sd.argsort(put(data, device), descending=True)
@@ -79,18 +75,14 @@ def test_unique_as_its_hash_table_fills(device, rng, dtype, distinct):
 
 
 @pytest.mark.parametrize(
-    "bins", [1, 128, 129, 2048, 2049, 4096, 4097, 8192, 8193, 2_200_000]
+    "bins", [1, 64, 65, 512, 513, 2048, 2049, 4096, 4097, 8192, 8193, 2_200_000]
 )
 def test_scatter_sum_across_private_and_cached_bins(device, rng, bins):
-    indices = np.where(
-        rng.random(60_000) < 0.5, bins - 1, rng.integers(0, bins, 60_000)
-    )
+    indices = np.where(rng.random(60_000) < 0.5, bins - 1, rng.integers(0, bins, 60_000))
     for dtype in ("int32", "int64", "float32"):
         updates = rng.integers(-200, 200, indices.size).astype(dtype)
         target = put(np.zeros(bins, dtype), device)
-        result = sd.scatter(
-            target, put(indices, device), put(updates, device), reduce="sum"
-        )
+        result = sd.scatter(target, put(indices, device), put(updates, device), reduce="sum")
         assert_same(result, np.bincount(indices, updates, bins).astype(dtype))
 
 
@@ -98,9 +90,7 @@ def test_scatter_sum_is_accurate_in_bins_of_every_magnitude(device, rng, strateg
     indices = rng.integers(0, 200, 50_000)
     updates = (rng.random(indices.size) * 2.0 ** (indices - 100)).astype("float32")
     target = put(np.zeros(200, "float32"), device)
-    result = sd.scatter(
-        target, put(indices, device), put(updates, device), reduce="sum"
-    )
+    result = sd.scatter(target, put(indices, device), put(updates, device), reduce="sum")
     np.testing.assert_allclose(host(result), np.bincount(indices, updates), rtol=1e-5)
 
 
@@ -110,8 +100,6 @@ def test_scatter_into_a_target_larger_than_the_cache(device, rng):
         indices = rng.integers(0, extent, count, "int32")
         updates = np.arange(1, count + 1, dtype="int32")
         expected = np.zeros(extent, "int32")
-        result = sd.scatter(
-            put(expected, device), put(indices, device), put(updates, device)
-        )
+        result = sd.scatter(put(expected, device), put(indices, device), put(updates, device))
         np.maximum.at(expected, indices, updates)
         assert np.array_equal(host(result), expected)

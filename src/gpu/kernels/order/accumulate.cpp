@@ -80,12 +80,16 @@ Plan plan_for(const Abilities& device, Fold fold, int64_t bins, int64_t size) {
   constexpr int chunks_per_processor = 12;
   constexpr int64_t shortest_chunk = 4096;
   constexpr int most_replicas = 32;
-  constexpr int few_slots = 256;
+  constexpr int few_bins = 512;
+  constexpr int slots_for_few_bins = 2048;
+  constexpr int streaming_slots = 256;
   const int64_t chunk =
       chunk_size(device, size, chunks_per_processor, shortest_chunk, int64_t{1} << chunk_bits);
   const bool worth_gathering = size >= shortest_chunk || bins < size;
 
-  const int slots = slots_fitting(device, cell_bytes(fold));
+  // Few bins take a smaller table, so that more groups run at once.
+  const int most_slots = slots_fitting(device, cell_bytes(fold));
+  const int slots = bins <= few_bins ? std::min(most_slots, slots_for_few_bins) : most_slots;
   if (bins <= slots && choose(Strategy::dense, worth_gathering)) {
     const auto copies = static_cast<int>(std::bit_floor(static_cast<uint64_t>(slots / bins)));
     return {Gathering::every_bin, slots, std::min(copies, most_replicas), chunk};
@@ -93,7 +97,7 @@ Plan plan_for(const Abilities& device, Fold fold, int64_t bins, int64_t size) {
   if (choose(Strategy::direct, !worth_gathering)) return {.chunk = shortest_chunk};
   // Short chunks keep the running groups close together, so nearby bins are still in the cache.
   if (bins * cell_bytes(fold) > cache_bytes) {
-    return {Gathering::first_bins, few_slots, 1, shortest_chunk};
+    return {Gathering::first_bins, streaming_slots, 1, shortest_chunk};
   }
   return {Gathering::first_bins, slots_fitting(device, cell_bytes(fold) + itemsize(uint32)), 1,
           chunk};
