@@ -73,7 +73,7 @@ class Array {
 
   /// The only element.
   Scalar item() const;
-  template <Element T>
+  template <AnyElement T>
   T item() const {
     return item().as<T>();
   }
@@ -82,7 +82,7 @@ class Array {
   void copy_to(void* destination) const;
 
   /// The elements in C order, cast to `T`.
-  template <Element T>
+  template <AnyElement T>
   std::vector<T> to_vector() const {
     const auto count = static_cast<size_t>(size());
     // vector<bool> is packed, so it has no bytes to fill.
@@ -112,7 +112,7 @@ class ArrayLike {
  public:
   ArrayLike(const Array& array) : array_(&array) {}
   ArrayLike(Scalar scalar) : scalar_(scalar) {}
-  template <Element T>
+  template <AnyElement T>
   ArrayLike(T value) : scalar_(value) {}
 
   /// Null for a plain number.

@@ -21,12 +21,12 @@ Array from_memory(const void* data, DType dtype, const Layout& layout,
 
 /// A 1-d copy of a vector, a span or the like.
 template <std::ranges::contiguous_range Range>
-  requires Element<std::ranges::range_value_t<Range>>
+  requires AnyElement<std::ranges::range_value_t<Range>>
 Array asarray(const Range& values, const CreateOptions& options = {}) {
   return from_memory(std::ranges::data(values), dtype_of<std::ranges::range_value_t<Range>>,
                      {{static_cast<int64_t>(std::ranges::size(values))}, {1}}, options);
 }
-template <Element T>
+template <AnyElement T>
 Array asarray(std::initializer_list<T> values, const CreateOptions& options = {}) {
   return asarray<std::initializer_list<T>>(values, options);
 }

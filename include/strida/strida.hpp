@@ -1,6 +1,7 @@
 #pragma once
 
 #include "strida/array.hpp"
+#include "strida/complex.hpp"
 #include "strida/counting.hpp"
 #include "strida/creation.hpp"
 #include "strida/device.hpp"

@@ -62,14 +62,15 @@ void Array::copy_to(void* destination, DType dtype) const {
 
 Scalar Array::item() const {
   if (size() != 1) fail<ValueError>("item: expected one element, got shape {}", to_string(shape()));
-  Bits bits = 0;
-  copy_to(&bits);
-  return from_bits(bits, dtype_);
+  std::array<Bits, 2> element{};
+  copy_to(element.data());
+  return read_element(element.data(), dtype_);
 }
 
 Array Array::to_device(Device device) const {
   if (device == device_) return *this;
-  NodeRef result = make_node(Node::Kind::data, dtype_, device, shape());
+  make_node(Node::Kind::data, part_dtype(dtype_), device,
+            as_parts(*this).shape());  // checks the limits
   Backend& backend = backend_of(device);
   BufferRef buffer = backend.allocator().allocate(nbytes());
   if (device == Device()) {
@@ -80,8 +81,7 @@ Array Array::to_device(Device device) const {
     backend.upload(*buffer, node->buffer->data<char>() + source.layout_.offset * itemsize(dtype_),
                    nbytes());
   }
-  result->complete(std::move(buffer));
-  return Handle::wrap(std::move(result), dense_layout(shape()));
+  return Handle::adopt(device, std::move(buffer), dtype_, shape());
 }
 
 }  // namespace strida

@@ -2,6 +2,7 @@
 
 #include "plan/devices.hpp"
 #include "plan/evaluate.hpp"
+#include "strida/complex.hpp"
 #include "strida/manipulation.hpp"
 
 namespace strida {
@@ -27,7 +28,7 @@ NodeRef read_cell(Cell& cell, const NodeRef& reader, int64_t elements_read) {
 /// The node that holds `value` in the order of the target's memory, if the target is all of it.
 NodeRef replacement(const Array& target, const Array& value) {
   const Layout& layout = Handle::layout(target);
-  if (layout.size() != Handle::node(target)->size) return nullptr;
+  if (as_parts(target).size() != Handle::node(target)->size) return nullptr;
   const Dims order = axes_by_stride(layout.strides);
   if (!is_contiguous(permuted(layout, order))) return nullptr;
   return Handle::node(copy(permute_dims(value, order)));
@@ -47,9 +48,30 @@ Array Handle::wrap(NodeRef node, Layout layout) {
 }
 
 Array Handle::adopt(Device device, BufferRef buffer, DType dtype, const Shape& shape) {
-  NodeRef node = make_node(Node::Kind::data, dtype, device, shape);
+  Shape stored = shape;
+  if (is_complex(dtype)) stored.push_back(2);
+  NodeRef node = make_node(Node::Kind::data, part_dtype(dtype), device, stored);
   node->complete(std::move(buffer));
-  return wrap(std::move(node), dense_layout(shape));
+  return from_parts(wrap(std::move(node), dense_layout(stored)), dtype);
+}
+
+Array as_parts(const Array& x) {
+  if (!is_complex(x.dtype())) return x;
+  Layout layout = Handle::layout(x);
+  for (int64_t& stride : layout.strides) stride *= 2;
+  layout.offset *= 2;
+  layout.shape.push_back(2);
+  layout.strides.push_back(1);
+  return Handle::view(x, std::move(layout), part_dtype(x.dtype()));
+}
+
+Array from_parts(const Array& parts, DType dtype) {
+  if (!is_complex(dtype)) return parts;
+  const Layout& real = Handle::layout(parts);
+  Layout layout{real.shape.slice(0, real.rank() - 1), real.strides.slice(0, real.rank() - 1),
+                real.offset / 2};
+  for (int64_t& stride : layout.strides) stride /= 2;
+  return Handle::view(parts, std::move(layout), dtype);
 }
 
 NodeRef make_node(Node::Kind kind, DType dtype, Device device, const Shape& shape) {
@@ -57,7 +79,9 @@ NodeRef make_node(Node::Kind kind, DType dtype, Device device, const Shape& shap
   if (dtype == float64 && !limits.has_float64) {
     fail<TypeError>("{} has no float64: use float32", to_string(device));
   }
-  if (shape.size() > max_rank) {
+  if (shape.size() > max_rank + (shape.size() > 0 && shape.back() == 2 && is_floating(dtype)
+                                     ? 1
+                                     : 0)) {  // a complex array's parts
     fail<ValueError>("expected at most {} axes, got {}", max_rank, shape.size());
   }
   int64_t bytes = itemsize(dtype);
@@ -100,6 +124,15 @@ void write(const Array& target, const Array& value) {
   if (&cell == &Handle::cell(value) && layout == Handle::layout(value)) return;
 
   NodeRef next = replacement(target, value);
+  if (!next && is_complex(target.dtype())) {
+    // Part by part, so that each fuses; from a snapshot, since the first write may change the
+    // value.
+    const Array before =
+        Handle::view(Handle::wrap(Handle::node(value), {}), Handle::layout(value), value.dtype());
+    write(real(target), real(before));
+    write(imag(target), imag(before));
+    return;
+  }
   const NodeRef source = next ? nullptr : Handle::node(value);
   {
     const std::lock_guard lock(cell.mutex);

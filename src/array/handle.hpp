@@ -32,6 +32,10 @@ struct Handle {
   static Array view(const Array& x, Layout layout) {
     return {x.cell_, std::move(layout), x.dtype_, x.device_};
   }
+  /// The same under another dtype: a complex array and its parts share a cell of real elements.
+  static Array view(const Array& x, Layout layout, DType dtype) {
+    return {x.cell_, std::move(layout), dtype, x.device_};
+  }
   /// A new array, in a cell of its own.
   static Array wrap(NodeRef node, Layout layout);
   /// A new array over the dense elements that a buffer holds already.
@@ -43,7 +47,7 @@ struct Handle {
   static const Array& target(const Indexed& x) { return x.target_; }
 };
 
-/// An operand of a primitive: a view of an array, or (with no array) one value everywhere.
+/// An operand of a primitive: a view of a real array, or (with no array) one value everywhere.
 struct Input {
   Input(const Array& x) : array(&x), layout(Handle::layout(x)) {}
   Input(const Array& x, Layout view) : array(&x), layout(std::move(view)) {}
@@ -58,6 +62,11 @@ struct Input {
 
 /// A node with no operands yet. Throws if the device cannot hold it.
 NodeRef make_node(Node::Kind kind, DType dtype, Device device, const Shape& shape);
+
+/// The parts of a complex array, as a real view with a last axis of 2; any other array itself.
+Array as_parts(const Array& x);
+/// Undoes `as_parts` for an array of `dtype`. The parts of each element must be adjacent.
+Array from_parts(const Array& parts, DType dtype);
 
 /// The hook that every primitive call passes: adds the node to the graph, with these operands.
 void record(const NodeRef& node, std::span<Input> inputs);

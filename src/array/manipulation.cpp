@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "array/arguments.hpp"
-#include "strida/creation.hpp"
-#include "strida/elementwise.hpp"
+#include "strida/complex.hpp"
 
 namespace strida {
 namespace {
@@ -139,61 +138,17 @@ std::vector<Array> broadcast_arrays(const std::vector<Array>& arrays) {
 
 Array copy(const Array& x) {
   // Nodes never change, so a copy of a whole one is the same node in a new cell.
-  if (NodeRef node = Handle::node(x); node->size == x.size() && is_contiguous(Handle::layout(x))) {
-    return Handle::wrap(std::move(node), dense_layout(x.shape()));
+  if (is_contiguous(Handle::layout(x))) {
+    const Array parts = as_parts(x);
+    if (NodeRef node = Handle::node(x); node->size == parts.size()) {
+      return from_parts(Handle::wrap(std::move(node), dense_layout(parts.shape())), x.dtype());
+    }
   }
+  if (is_complex(x.dtype())) return complex(real(x), imag(x));
   Input input[] = {x};
   return record_array(make_node(Node::Kind::map, x.dtype(), x.device(), x.shape()), input);
 }
 
 Array ascontiguousarray(const Array& x) { return is_contiguous(Handle::layout(x)) ? x : copy(x); }
-
-Array concat(const std::vector<Array>& arrays, const JoinOptions& options) {
-  if (arrays.empty()) fail<ValueError>("concat: expected at least one array");
-  if (!options.axis) {
-    std::vector<Array> flat;
-    flat.reserve(arrays.size());
-    for (const Array& x : arrays) flat.push_back(reshape(x, {-1}));
-    return concat(flat);
-  }
-  const Array& first = arrays.front();
-  const int axis = checked_axis("concat", *options.axis, first.ndim());
-  DType dtype = first.dtype();
-  Shape shape = first.shape();
-  int64_t total = 0;
-  for (const Array& x : arrays) {
-    require_same_device("concat", first, x);
-    if (x.ndim() == shape.size()) shape[axis] = x.shape()[axis];
-    if (x.shape() != shape) {
-      fail<ValueError>("concat: expected shapes that differ only on axis {}, got {} and {}", axis,
-                       to_string(first.shape()), to_string(x.shape()));
-    }
-    total += shape[axis];
-    dtype = promote_types(dtype, x.dtype());
-  }
-  shape[axis] = total;
-  Array result = empty(shape, {dtype, first.device()});
-  Layout part = Handle::layout(result);
-  for (const Array& x : arrays) {
-    part.shape = x.shape();
-    write(Handle::view(result, part), astype(x, dtype, {.copy = false}));
-    part.offset += part.shape[axis] * part.strides[axis];
-  }
-  return result;
-}
-
-Array stack(const std::vector<Array>& arrays, const JoinOptions& options) {
-  if (arrays.empty()) fail<ValueError>("stack: expected at least one array");
-  const int axis = checked_axis("stack", options.axis.value_or(0), arrays.front().ndim() + 1);
-  std::vector<Array> slices;
-  for (const Array& x : arrays) {
-    if (x.shape() != arrays.front().shape()) {
-      fail<ValueError>("stack: expected arrays of one shape, got {} and {}",
-                       to_string(arrays.front().shape()), to_string(x.shape()));
-    }
-    slices.push_back(expand_dims(x, axis));
-  }
-  return concat(slices, {axis});
-}
 
 }  // namespace strida

@@ -8,14 +8,24 @@
 namespace strida {
 
 std::string_view to_string(DType dtype) {
-  constexpr std::string_view names[] = {"bool",   "int8",   "int16",  "int32",   "int64",  "uint8",
-                                        "uint16", "uint32", "uint64", "float32", "float64"};
+  constexpr std::string_view names[] = {
+      "bool",     "int8",          "int16",       "int32",     "int64",     "uint8",
+      "uint16",   "uint32",        "uint64",      "float32",   "float64",   "float16",
+      "bfloat16", "float8_e4m3fn", "float8_e5m2", "complex64", "complex128"};
   return names[static_cast<int>(dtype)];
 }
 
 DType promote_types(DType a, DType b) {
-  if (a > b) std::swap(a, b);  // now bool < signed < unsigned < float
+  if (a > b) std::swap(a, b);  // now bool < signed < unsigned < float < narrow float < complex
   if (a == bool_ || a == b) return b;
+  if (is_complex(b))
+    return promote_types(part_dtype(a), part_dtype(b)) == float64 ? complex128 : complex64;
+  if (is_narrow_float(b)) {
+    // As in ml_dtypes: a narrow float holds 8-bit integers and narrower floats.
+
+    if (is_narrow_float(a)) return itemsize(a) > itemsize(b) ? a : float32;
+    return itemsize(a) == 1 ? b : promote_types(a, float32);
+  }
   if (is_floating(b)) return b == float32 && itemsize(a) <= 2 ? float32 : float64;
   if (is_signed_integer(a) == is_signed_integer(b)) return b;
   return b == uint64 ? float64 : signed_of_width(std::max(itemsize(a), 2 * itemsize(b)));
@@ -45,6 +55,17 @@ Scalar from_bits(Bits bits, DType dtype) {
     std::memcpy(&element, &bits, sizeof element);
     return Scalar(element);
   });
+}
+
+Scalar read_element(const void* address, DType dtype) {
+  const DType part = part_dtype(dtype);
+  const auto read = [&](int place) {
+    Bits bits = 0;
+    std::memcpy(&bits, static_cast<const char*>(address) + ptrdiff_t{place} * itemsize(part),
+                itemsize(part));
+    return from_bits(bits, part);
+  };
+  return is_complex(dtype) ? Scalar(read(0).as<double>(), read(1).as<double>()) : read(0);
 }
 
 Scalar lowest_value(DType dtype) {

@@ -12,6 +12,8 @@ Layout merged(Layout layout) {
   return layout;
 }
 
+}  // namespace
+
 Dims coordinates_of(int64_t position, const Shape& shape) {
   Dims coordinates = shape;
   for (int axis = shape.size() - 1; axis >= 0; --axis) {
@@ -20,8 +22,6 @@ Dims coordinates_of(int64_t position, const Shape& shape) {
   }
   return coordinates;
 }
-
-}  // namespace
 
 Layout dense_layout(const Shape& shape) {
   Layout layout{shape, shape};
@@ -150,7 +150,9 @@ int merge_axes(Shape& shape, std::span<Dims* const> strides, int boundary) {
     const int64_t extent = shape[axis];
     if (extent == 1) continue;
     const bool has_neighbour = kept > (axis < boundary ? 0 : kept_before_boundary);
-    const auto steps_evenly = [&](const Dims* of) { return (*of)[kept - 1] == (*of)[axis] * extent; };
+    const auto steps_evenly = [&](const Dims* of) {
+      return (*of)[kept - 1] == (*of)[axis] * extent;
+    };
     if (has_neighbour && std::ranges::all_of(strides, steps_evenly)) {
       shape[kept - 1] *= extent;
     } else {

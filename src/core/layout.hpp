@@ -19,6 +19,9 @@ constexpr T round_up(T value, std::type_identity_t<T> multiple) {
 /// C order from offset 0.
 Layout dense_layout(const Shape& shape);
 
+/// The index of the element at a position in C order.
+Dims coordinates_of(int64_t position, const Shape& shape);
+
 /// Whether the elements are adjacent and in C order, at any offset.
 bool is_contiguous(const Layout& layout);
 
@@ -36,7 +39,9 @@ struct Reach {
   int64_t first, last;
 };
 Reach reach(const Shape& shape, const Dims& strides, int64_t offset);
-inline Reach reach(const Layout& layout) { return reach(layout.shape, layout.strides, layout.offset); }
+inline Reach reach(const Layout& layout) {
+  return reach(layout.shape, layout.strides, layout.offset);
+}
 
 /// `dims[order[0]], dims[order[1]], ...`
 Dims permuted(const Dims& dims, const Dims& order);

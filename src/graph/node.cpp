@@ -37,6 +37,7 @@ void Node::complete(BufferRef result) {
   held_bytes.store(bytes(), relaxed);
   footprint.store(size, relaxed);
   kernel.reset();
+  origins = {};
   drop_operands();
 }
 

@@ -57,6 +57,7 @@ struct Node {
     map,       ///< `op` of operands that have this node's shape.
     gather,    ///< Operand 0, moved by operand 1 times `gather_stride`.
     reduce,    ///< `reduction` over the axes that the operand has after this node's own.
+    join,      ///< Boxes that tile this node's shape: each operand, from its place in `origins`.
     update,    ///< All of operand 0's node, with operand 1 in the place of operand 0.
     kernel,    ///< The first output of `kernel`.
     output,    ///< Extra output `output_index` of the operand's kernel.
@@ -76,10 +77,15 @@ struct Node {
   bool is_source() const { return kind == Kind::constant || kind == Kind::iota; }
   /// Whether a view of this node can become views of its operands.
   bool is_fusible() const {
-    return kind == Kind::map || kind == Kind::gather || kind == Kind::reduce;
+    return kind == Kind::map || kind == Kind::gather || kind == Kind::reduce || kind == Kind::join;
   }
   /// Whether it is much larger than all that it is made from, as an outer product is.
   bool is_expansion() const { return size > 2 * footprint; }
+
+  /// For a reduction: the extents of the axes that it reduces.
+  Shape reduced_shape() const {
+    return operands[0].layout.shape.slice(shape.size(), operands[0].layout.rank());
+  }
 
   void add_operand(NodeRef node, Layout layout);
   /// Becomes data, and lets go of the graph behind it.
@@ -97,6 +103,7 @@ struct Node {
   Bits constant = 0;
   int64_t gather_stride = 0;
   IndexRule index_rule;
+  std::vector<Dims> origins;
   std::unique_ptr<const Primitive> kernel;
 
   BufferRef buffer;

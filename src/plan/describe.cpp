@@ -8,11 +8,11 @@ std::string counted(size_t count, std::string_view noun) {
   return text("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::string describe_region(const Step& step) {
-  const Region& region = step.region;
+std::string describe_region(const PlannedRegion& planned) {
+  const Region& region = planned.region;
   size_t loads = 0;
   std::string operations;
-  for (const Instruction& instruction : step.program->instructions) {
+  for (const Instruction& instruction : planned.program->instructions) {
     using enum Instruction::Kind;
     loads += instruction.kind == load ? 1 : 0;
     if (instruction.kind == load || instruction.kind == constant) continue;
@@ -23,14 +23,13 @@ std::string describe_region(const Step& step) {
                                                : "iota";
   }
   std::string space = to_string(region.shape.slice(0, region.row_rank));
-  if (const int passes = step.program->passes; passes > 0) {
+  if (const int passes = planned.program->passes; passes > 0) {
     space +=
         text(", reducing {}", to_string(region.shape.slice(region.row_rank, region.shape.size())));
     if (passes > 1) space += text(" in {} passes", passes);
   }
-  return text("{} {}: {} [{}, {}]", step.slot == no_slot ? "fused" : "write", space,
-              operations.empty() ? "copy" : operations, counted(loads, "load"),
-              counted(step.program->stores.size(), "store"));
+  return text("{}: {} [{}, {}]", space, operations.empty() ? "copy" : operations,
+              counted(loads, "load"), counted(planned.program->stores.size(), "store"));
 }
 
 }  // namespace
@@ -39,8 +38,12 @@ std::string describe(const Plan& plan, const Survey& survey) {
   size_t kernels = 0;
   std::string lines;
   for (const Step& step : plan.steps) {
-    if (step.program) {
-      lines += text("\n{}. {}", ++kernels, describe_region(step));
+    if (!step.regions.empty()) {
+      lines += text("\n{}. {}", ++kernels, step.slot == no_slot ? "fused" : "write");
+      if (step.regions.size() > 1) lines += text(" in {} boxes", step.regions.size());
+      for (const PlannedRegion& planned : step.regions) {
+        lines += (step.regions.size() > 1 ? "\n   " : " ") + describe_region(planned);
+      }
     } else if (const auto& kernel = survey.node(step.slot).kernel) {
       lines += text("\n{}. {}", ++kernels, kernel->description);
     }

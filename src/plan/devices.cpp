@@ -105,7 +105,7 @@ std::vector<Device> devices() {
 std::string device_name(Device device) { return backend_of(device).name(); }
 
 bool supports(Device device, DType dtype) {
-  return dtype != float64 || backend_of(device).limits().has_float64;
+  return part_dtype(dtype) != float64 || backend_of(device).limits().has_float64;
 }
 
 DType default_float(Device device) { return supports(device, float64) ? float64 : float32; }

@@ -10,7 +10,7 @@ namespace strida {
 namespace {
 
 using Kind = Instruction::Kind;
-using Role = Step::Source::Role;
+using Role = PlannedRegion::Source::Role;
 
 void seal(Program& program, Backend& backend) {
   for (const Instruction& instruction : program.instructions)
@@ -23,11 +23,11 @@ void seal(Program& program, Backend& backend) {
 
 class Lowering {
  public:
-  Lowering(const Draft& draft, const Survey& survey, Step& step)
+  Lowering(const Draft& draft, const Survey& survey, PlannedRegion& planned)
       : draft_(draft),
         survey_(survey),
-        step_(step),
-        program_(*step.program),
+        planned_(planned),
+        program_(*planned.program),
         placed_(draft.values.size()) {}
 
   void add_instructions() {
@@ -51,7 +51,7 @@ class Lowering {
 
   /// Puts the axes in the order of memory, and merges them.
   void arrange_axes() {
-    Region& region = step_.region;
+    Region& region = planned_.region;
     const int rows = draft_.row_rank;
     const int rank = draft_.shape.size();
     Dims order = axes_by_stride(draft_.outputs.front().layout.strides.slice(0, rows));
@@ -75,9 +75,9 @@ class Lowering {
 
   Dims largest_load() const {
     Layout largest{draft_.shape, Dims::filled(draft_.shape.size(), 0)};
-    for (size_t access = 0; access < step_.sources.size(); ++access) {
-      const Layout layout{draft_.shape, step_.region.accesses[access].strides};
-      if (step_.sources[access].role == Role::load &&
+    for (size_t access = 0; access < planned_.sources.size(); ++access) {
+      const Layout layout{draft_.shape, planned_.region.accesses[access].strides};
+      if (planned_.sources[access].role == Role::load &&
           distinct_size(layout) > distinct_size(largest)) {
         largest = layout;
       }
@@ -85,10 +85,10 @@ class Lowering {
     return largest.strides;
   }
 
-  uint16_t add_access(const Layout& layout, Step::Source source) {
-    step_.region.accesses.push_back({nullptr, layout.offset, layout.strides});
-    step_.sources.push_back(source);
-    return step_.sources.size() - 1;
+  uint16_t add_access(const Layout& layout, PlannedRegion::Source source) {
+    planned_.region.accesses.push_back({nullptr, layout.offset, layout.strides});
+    planned_.sources.push_back(source);
+    return planned_.sources.size() - 1;
   }
 
   void add_argument(Instruction& instruction, int value) const {
@@ -100,6 +100,7 @@ class Lowering {
 
   uint16_t place(const Draft::Value& value) {
     const Node& node = survey_.node(value.slot);
+    if (value.is_computed && node.kind == Node::Kind::join) return placed_[value.arguments[0]];
     Instruction instruction{Kind::load, node.dtype};
     if (!value.is_computed || node.kind == Node::Kind::iota) {
       const Role role = value.is_computed ? Role::position : Role::load;
@@ -108,8 +109,8 @@ class Lowering {
       instruction.slot = add_access(value.layout, {role, value.slot, value.anchor});
     } else if (node.kind == Node::Kind::constant) {
       instruction.kind = Kind::constant;
-      instruction.slot = step_.constant_slots.size();
-      step_.constant_slots.push_back(value.slot);
+      instruction.slot = planned_.constant_slots.size();
+      planned_.constant_slots.push_back(value.slot);
     } else if (node.kind == Node::Kind::gather) {
       const Survey::Edge source = survey_.edge(value.slot, 0);
       instruction.kind = Kind::gather;
@@ -148,7 +149,7 @@ class Lowering {
 
   const Draft& draft_;
   const Survey& survey_;
-  Step& step_;
+  PlannedRegion& planned_;
   Program& program_;
   std::vector<uint16_t> placed_;  ///< The instruction of each value.
 };
@@ -173,6 +174,30 @@ void Draft::reduce_from(int axis) {
   for (Value& value : values) value.passes_after = 1;
 }
 
+void Draft::narrow(int axis, int64_t first, int64_t last) {
+  shape[axis] = last - first;
+  for (Value& value : values) {
+    strida::narrow(value.layout, axis, first, last);
+    if (value.gather_source.rank() > 0) strida::narrow(value.gather_source, axis, first, last);
+  }
+  for (Output& output : outputs) strida::narrow(output.layout, axis, first, last);
+}
+
+void narrow(Layout& layout, int axis, int64_t first, int64_t last) {
+  layout.offset += first * layout.strides[axis];
+  layout.shape[axis] = last - first;
+  if (last - first == 1) layout.strides[axis] = 0;
+}
+
+std::optional<int> broadcast_tail(const Layout& layout, int64_t length) {
+  int64_t elements = 1;
+  for (int axis = layout.rank() - 1; axis >= 0 && is_constant_from(layout, axis); --axis) {
+    elements *= layout.shape[axis];
+    if (elements == length && length > 1) return axis;
+  }
+  return {};
+}
+
 bool is_constant_from(const Layout& layout, int axis) {
   for (; axis < layout.rank(); ++axis) {
     if (layout.shape[axis] > 1 && layout.strides[axis] != 0) return false;
@@ -184,14 +209,15 @@ Layout slice_axes(const Layout& layout, int first, int last) {
   return {layout.shape.slice(first, last), layout.strides.slice(first, last), layout.offset};
 }
 
-void lower(const Draft& draft, const Survey& survey, Backend& backend, Step& step) {
-  step.program = std::make_unique<Program>();
-  step.region.program = step.program.get();
-  Lowering lowering(draft, survey, step);
+PlannedRegion lower(const Draft& draft, const Survey& survey, Backend& backend) {
+  PlannedRegion planned{std::make_unique<Program>()};
+  planned.region.program = planned.program.get();
+  Lowering lowering(draft, survey, planned);
   lowering.add_instructions();
   lowering.add_stores();
   lowering.arrange_axes();
-  seal(*step.program, backend);
+  seal(*planned.program, backend);
+  return planned;
 }
 
 std::unique_ptr<Program> copy_program(DType dtype, Backend& backend) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "plan/plan.hpp"
@@ -29,7 +30,7 @@ struct Draft {
     int anchor = Survey::no_offset;
   };
 
-  explicit Draft(const Shape& space) : shape(space), row_rank(space.size()) {}
+  Draft(int of_step, const Shape& space) : step(of_step), shape(space), row_rank(space.size()) {}
 
   bool has_reduced_axes() const { return row_rank < shape.size(); }
   Shape row_shape() const { return shape.slice(0, row_rank); }
@@ -39,7 +40,10 @@ struct Draft {
   void add_reduced_axes(const Shape& extents);
   /// Makes the axes from `axis` on the reduced ones, so all that is here runs in a last pass.
   void reduce_from(int axis);
+  /// Keeps only [first, last) of an axis.
+  void narrow(int axis, int64_t first, int64_t last);
 
+  int step;
   Shape shape;
   int row_rank;
   std::vector<Value> values;
@@ -49,11 +53,16 @@ struct Draft {
 /// Whether the layout stays in place along every axis from `axis` on.
 bool is_constant_from(const Layout& layout, int axis);
 
+/// Keeps only [first, last) of an axis.
+void narrow(Layout& layout, int axis, int64_t first, int64_t last);
+
+/// The first of the trailing axes, `length` elements in all, along which the layout is constant.
+std::optional<int> broadcast_tail(const Layout& layout, int64_t length);
+
 /// The axes in [first, last) of a layout.
 Layout slice_axes(const Layout& layout, int first, int last);
 
-/// Fills in the step's program, region and sources.
-void lower(const Draft& draft, const Survey& survey, Backend& backend, Step& step);
+PlannedRegion lower(const Draft& draft, const Survey& survey, Backend& backend);
 
 /// A program that stores access 0 to access 1.
 std::unique_ptr<Program> copy_program(DType dtype, Backend& backend);

@@ -14,6 +14,7 @@ namespace strida {
 namespace {
 
 constexpr size_t cached_plans = 1024;
+constexpr size_t largest_cached_key = 256 << 10;
 constexpr size_t idle_nodes_in_a_plan = 64;
 constexpr int64_t node_budget = 384;
 constexpr int64_t byte_budget = int64_t{256} << 20;
@@ -70,8 +71,10 @@ class Claim {
 std::shared_ptr<const Plan> plan_for(Survey& survey, Backend& backend) {
   const bool fuse = fusion_enabled;
   survey.write_key(fuse);
-  return evaluations().plans.find_or_make(
-      survey.key, [&] { return std::make_shared<const Plan>(make_plan(survey, backend, fuse)); });
+  const auto make = [&] { return std::make_shared<const Plan>(make_plan(survey, backend, fuse)); };
+  return survey.key.size() > largest_cached_key
+             ? make()
+             : evaluations().plans.find_or_make(survey.key, make);
 }
 
 void run(Survey& survey, std::unique_lock<std::mutex>& lock) {

@@ -10,9 +10,9 @@ namespace strida {
 
 inline constexpr int no_slot = -1;
 
-/// One kernel of a plan: a fused region, or a node that has a kernel of its own.
-struct Step {
-  /// What each access of the region is bound to at a run.
+/// A region as planned: without buffers, anchored offsets or constants.
+struct PlannedRegion {
+  /// What an access is bound to at a run.
   struct Source {
     enum class Role : uint8_t { load, gather, position, store };
     Role role;
@@ -21,15 +21,22 @@ struct Step {
     int gather_slot = no_slot;
   };
 
-  /// The update, kernel or output node that this step computes, if that is what it does.
-  int slot = no_slot;
-
   std::unique_ptr<Program> program;
-  Region region;  ///< Without buffers, anchored offsets or constants.
+  Region region;
   std::vector<Source> sources;
   std::vector<int> constant_slots;
+};
 
-  /// An input that nothing reads afterwards, whose buffer the first result may take.
+/// One pass over memory: fused work, or a node that has a kernel of its own.
+struct Step {
+  /// The update, kernel or output node that this step computes, if that is what it does.
+  int slot = no_slot;
+  /// Several where a join cuts the work into boxes, each with its own inputs.
+  std::vector<PlannedRegion> regions;
+  /// The nodes that the regions store, operands first.
+  std::vector<int> results;
+
+  /// An input that nothing reads afterwards, whose buffer the last result may take.
   int donor = no_slot;
   /// For a step that changes its first input: a copy, for when that input must stay as it is.
   std::unique_ptr<Program> copy;

@@ -9,7 +9,7 @@
 namespace strida {
 namespace {
 
-using Role = Step::Source::Role;
+using Role = PlannedRegion::Source::Role;
 using Buffers = boost::container::small_vector<BufferRef, 2>;
 
 /// Carries "an index was out of range" from the node that found it to all that depend on it.
@@ -80,7 +80,7 @@ class Runner {
 
   void run(const Step& step) {
     if (step.slot == no_slot) {
-      run_region(step);
+      run_regions(step);
       return;
     }
     Node& node = survey_.node(step.slot);
@@ -104,16 +104,16 @@ class Runner {
     return buffer.use_count() == 1 ? buffer : nullptr;
   }
 
-  /// The step's region with all but its stores bound. It is reused, so that a run allocates
+  /// The region with all but its stores bound. It is reused, so that a run allocates
   /// nothing.
-  Region& bind(const Step& step) const {
+  Region& bind(const PlannedRegion& planned) const {
     thread_local Region reused;
     Region& region = reused;
-    region = step.region;
-    for (const int slot : step.constant_slots)
+    region = planned.region;
+    for (const int slot : planned.constant_slots)
       region.constants.push_back(survey_.node(slot).constant);
-    for (size_t index = 0; index < step.sources.size(); ++index) {
-      const Step::Source& source = step.sources[index];
+    for (size_t index = 0; index < planned.sources.size(); ++index) {
+      const PlannedRegion::Source& source = planned.sources[index];
       Access& access = region.accesses[index];
       access.offset += survey_.offsets[source.anchor];
       if (source.role == Role::load || source.role == Role::gather) {
@@ -128,20 +128,23 @@ class Runner {
     return region;
   }
 
-  void run_region(const Step& step) {
-    Region& region = bind(step);
-    const std::vector<Store>& stores = step.program->stores;
+  void run_regions(const Step& step) {
     Buffers results;
-    for (const Store& store : stores) {
-      BufferRef buffer = results.empty() ? donated_buffer(step) : nullptr;
-      if (!buffer) buffer = allocate(survey_.node(step.sources[store.access].slot).bytes());
-      region.accesses[store.access].buffer = buffer.get();
-      results.push_back(std::move(buffer));
+    for (const int slot : step.results) {
+      BufferRef buffer = slot == step.results.back() ? donated_buffer(step) : nullptr;
+      results.push_back(buffer ? std::move(buffer) : allocate(survey_.node(slot).bytes()));
     }
-    backend_.run(region);
+    for (const PlannedRegion& planned : step.regions) {
+      Region& region = bind(planned);
+      for (const Store& store : planned.program->stores) {
+        const auto result = std::ranges::find(step.results, planned.sources[store.access].slot);
+        region.accesses[store.access].buffer = results[result - step.results.begin()].get();
+      }
+      backend_.run(region);
+    }
     // Operands first: completing a consumer may free them.
-    for (size_t index = stores.size(); index-- > 0;) {
-      survey_.node(step.sources[stores[index].access].slot).complete(std::move(results[index]));
+    for (size_t index = 0; index < results.size(); ++index) {
+      survey_.node(step.results[index]).complete(std::move(results[index]));
     }
   }
 
@@ -174,8 +177,8 @@ class Runner {
   void run_update(const Step& step, Node& node) {
     BufferRef result = donated_buffer(step);
     if (!result) result = copy_of_first_input(step, node);
-    Region& region = bind(step);
-    Access& store = region.accesses[step.program->stores[0].access];
+    Region& region = bind(step.regions.front());
+    Access& store = region.accesses[region.program->stores[0].access];
     store.buffer = result.get();
     if (has_hazard(region, store, node)) {
       const Access destination = store;

@@ -7,6 +7,7 @@ namespace {
 
 /// A broadcast is recomputed rather than stored, unless this much work has piled up behind it.
 constexpr int64_t heavy_expansion_nodes = 64;
+constexpr ptrdiff_t searched_anchors = 64;
 
 template <class... Fields>
 int64_t pack_bytes(Fields... fields) {
@@ -69,7 +70,11 @@ void Survey::add_entry(const NodeRef& reference) {
 }
 
 int Survey::anchor_of(int64_t offset) {
-  const auto anchor = static_cast<size_t>(std::ranges::find(offsets, offset) - offsets.begin());
+  if (offset == 0) return no_offset;
+  // Sharing an anchor only spares a load, so a join of many slices need not search them all.
+  const auto recent = offsets.end() - std::min<ptrdiff_t>(std::ssize(offsets), searched_anchors);
+  const auto anchor =
+      static_cast<size_t>(std::find(recent, offsets.end(), offset) - offsets.begin());
   if (anchor == offsets.size()) offsets.push_back(offset);
   return static_cast<int>(anchor);
 }
@@ -92,7 +97,9 @@ void Survey::write_key(bool fuse) {
     const bool updates = node.kernel && node.kernel->updates_first_input;
     const bool checks = node.index_rule.function != nullptr;
     words_.push_back(pack_bytes(node.kind, node.dtype, node.op, node.reduction, flags,
-                                updates | checks << 1, node.shape.size(), node.operands.size()));
+                                updates | checks << 1, node.shape.size(), 0));
+    words_.push_back(static_cast<int64_t>(node.operands.size()));
+    for (const Dims& origin : node.origins) add_dims(origin);
     add_dims(node.shape);
     for (const Operand& operand : node.operands) {
       const Edge edge = *next_edge++;

@@ -41,6 +41,12 @@ struct Survey {
 
   Node& node(int slot) const { return *entries[slot].node; }
   Edge edge(int slot, int operand) const { return edges[entries[slot].first_edge + operand]; }
+  /// An operand's layout, less the offset that is found at run time.
+  Layout layout(int slot, int operand) const {
+    Layout anchored = node(slot).operands[operand].layout;
+    anchored.offset -= offsets[edge(slot, operand).anchor];
+    return anchored;
+  }
   int size() const { return static_cast<int>(entries.size()); }
 
  private:

@@ -114,7 +114,7 @@ class NvrtcByStrategy : public Nvrtc, public ::testing::WithParamInterface<Strat
 };
 
 TEST_F(Nvrtc, CompilesEveryAccessAndShuffle) {
-  for (const DType dtype : all_dtypes) {
+  for (const DType dtype : native_dtypes) {
     compile_body("accesses", dtype, [](Memory input, Memory output) {
       for (const int count : {1, 2, 4, 16}) {
         output.store_vector(global_index() * count,
@@ -145,7 +145,7 @@ TEST_F(Nvrtc, CompilesEveryAtomic) {
 }
 
 TEST_F(Nvrtc, CompilesEveryOperation) {
-  for (const DType dtype : all_dtypes) {
+  for (const DType dtype : native_dtypes) {
     compile_body("operations", dtype, [&](Memory input, Memory output) {
       const Value x = input.load(thread_index());
       const Value y = input.load(group_index());
@@ -162,7 +162,7 @@ TEST_F(Nvrtc, CompilesEveryOperation) {
             result);
       }
       keep(apply(Op::where, dtype, dtype, {thread_index() > 3, x, y}), dtype);
-      for (const DType other : all_dtypes) keep(apply(Op::cast, dtype, other, {x}), other);
+      for (const DType other : native_dtypes) keep(apply(Op::cast, dtype, other, {x}), other);
     });
   }
 }

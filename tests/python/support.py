@@ -28,7 +28,10 @@ def put(data, device, dtype=None):
 def put_strided(data, device):
     """The same values as a view with reversed axes, negative steps and an offset."""
     padded = np.zeros([2 * extent + 1 for extent in data.shape[::-1]], data.dtype)
-    picks = (*[slice(2 * extent - 1, 0, -2) if extent else slice(0) for extent in data.shape[::-1]], ...)
+    picks = (
+        *[slice(2 * extent - 1, 0, -2) if extent else slice(0) for extent in data.shape[::-1]],
+        ...,
+    )
     padded[picks] = data.T
     return sd.permute_dims(put(padded, device)[picks], tuple(range(data.ndim))[::-1])
 

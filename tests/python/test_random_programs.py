@@ -97,6 +97,22 @@ class Program:
         shape = self.choose([(a.size,), a.shape[::-1], (1, *a.shape)])
         return sd.reshape(x, shape) + 0, a.reshape(shape) + 0
 
+    def join(self, x, a):
+        if a.ndim == 0:
+            return None
+        axis = int(self.rng.integers(a.ndim))
+        cut = int(self.rng.integers(a.shape[axis] + 1))
+        first, rest = [(*[slice(None)] * axis, part) for part in (slice(cut), slice(cut, None))]
+        y, b = self.partner(a.shape)
+        return (
+            sd.concat([x[rest], (x + y)[first]], axis=axis),
+            np.concat([a[rest], (a + b)[first]], axis=axis),
+        )
+
+    def stack(self, x, a):
+        axis = self.choose([0, -1])
+        return sd.stack([x, x * x], axis=axis), np.stack([a, a * a], axis=axis)
+
     def reduce(self, x, a):
         if a.ndim == 0 or a.size == 0:
             return None
@@ -160,10 +176,11 @@ class Program:
     def run(self, steps):
         menu = [
             *[self.binary, self.forget] * 4,
-            *[self.slice, self.reduce, self.assign, self.centre] * 2,
+            *[self.slice, self.reduce, self.assign, self.centre, self.join] * 2,
             *[self.with_number, self.through_floats, self.where, self.outer, self.permute],
             *[self.reshape, self.take, self.order, self.scatter, self.update, self.read],
             self.evaluate_several,
+            self.stack,
         ]
         for _ in range(steps):
             made = self.choose(menu)(*self.pick())

@@ -19,11 +19,11 @@ constexpr bool is_wide(Type type) {
   return type == Type::i64 || type == Type::u64 || type == Type::f64;
 }
 
-/// Narrow integers are held in 32 bits, extended by their sign.
+/// Narrow integers are held in 32 bits, extended by their sign; narrow floats as their bits.
 constexpr Type register_type(DType dtype) {
   if (dtype == bool_) return Type::boolean;
   const bool wide = itemsize(dtype) == 8;
-  if (is_floating(dtype)) return wide ? Type::f64 : Type::f32;
+  if (dtype == float32 || dtype == float64) return wide ? Type::f64 : Type::f32;
   if (is_signed_integer(dtype)) return wide ? Type::i64 : Type::i32;
   return wide ? Type::u64 : Type::u32;
 }
