@@ -17,7 +17,6 @@ set(warnings -Wall -Wextra -Wno-psabi -Wno-missing-field-initializers)
 find_package(hwy 1.4 CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 find_package(Threads REQUIRED)
-find_library(SLEEF_LIBRARY sleef REQUIRED)
 find_library(WGPU_LIBRARY wgpu_native REQUIRED)
 # Static and hidden: OpenBLAS's thread count is global, and NumPy may share the dynamic library.
 find_library(OPENBLAS_LIBRARY libopenblas.a REQUIRED)
@@ -45,7 +44,7 @@ target_compile_options(strida PRIVATE ${warnings}
 # A baseline, AVX2, AVX-512 and NEON only.
 target_compile_definitions(strida PRIVATE
   "HWY_DISABLED_TARGETS=~(HWY_SSE2|HWY_AVX2|HWY_AVX3|HWY_NEON_WITHOUT_AES|HWY_EMU128|HWY_SCALAR)")
-target_link_libraries(strida PRIVATE hwy::hwy hwy::hwy_contrib TBB::tbb ${SLEEF_LIBRARY}
+target_link_libraries(strida PRIVATE hwy::hwy hwy::hwy_contrib TBB::tbb
                       ${WGPU_LIBRARY} ${OPENBLAS_LIBRARY} ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS})
 target_link_options(strida PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
 # A linker with its own sysroot does not follow the library to its dependencies.

@@ -12,13 +12,15 @@ dependencies:
   - pip
   # libraries
   - libhwy=1.4
-  - sleef
   - tbb-devel=2023
   - openblas=0.3.34
   - libopenblas=*=*pthreads*
   - wgpu-native=27
   - webgpu-headers
   - libboost-headers
+  - libzip
+  - nlohmann_json
+  - dlpack
   # a software adapter, so the GPU kernels are tested without a GPU
   - mesa-lavapipe
   - libvulkan-loader
@@ -43,6 +45,9 @@ dependencies:
   - scipy
   - mpmath
   - scikit-learn
+  - array-api-compat
+  - ml_dtypes
+  - safetensors
   - clang-format=22
   - clang-tools=22
   # the built-in headers that clang-tidy parses with

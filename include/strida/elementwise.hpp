@@ -115,14 +115,14 @@ concept ArrayOperands = (std::derived_from<A, Array> || std::derived_from<B, Arr
   Array operator symbol(const A& a, const B& b) { \
     return function(a, b);                        \
   }
-#define STRIDA_ARITHMETIC(symbol, in_place, function)                            \
-  STRIDA_OPERATOR(symbol, function)                                              \
+#define STRIDA_ARITHMETIC(symbol, in_place, function)                              \
+  STRIDA_OPERATOR(symbol, function)                                                \
   inline const Array& operator in_place(const Array& target, const ArrayLike& x) { \
-    update_in_place(target, function, x);                                        \
-    return target;                                                               \
-  }                                                                              \
-  inline void operator in_place(Indexed&& target, const ArrayLike& x) {          \
-    update_in_place(write_target(target), function, x);                          \
+    update_in_place(target, function, x);                                          \
+    return target;                                                                 \
+  }                                                                                \
+  inline void operator in_place(Indexed&& target, const ArrayLike& x) {            \
+    update_in_place(write_target(target), function, x);                            \
   }
 
 STRIDA_ARITHMETIC(+, +=, add)

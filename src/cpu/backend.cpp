@@ -25,7 +25,8 @@ class HostAllocator final : public Allocator {
   void* acquire(int64_t bytes) override {
     const bool huge = bytes >= 2 * huge_page_bytes;
     void* block = nullptr;
-    if (posix_memalign(&block, huge ? huge_page_bytes : Buffer::alignment, bytes) != 0) return nullptr;
+    if (posix_memalign(&block, huge ? huge_page_bytes : Buffer::alignment, bytes) != 0)
+      return nullptr;
     if (huge) madvise(block, bytes, MADV_HUGEPAGE);
     return block;
   }
@@ -54,7 +55,9 @@ class CpuBackend final : public Backend {
   }
   void synchronize() override {}
 
-  std::shared_ptr<const void> prepare(const Program& program) override { return cpu::prepare(program); }
+  std::shared_ptr<const void> prepare(const Program& program) override {
+    return cpu::prepare(program);
+  }
   void run(const Region& region) override { cpu::run(region); }
   void scan(const ScanCall& call) override { cpu::scan(call); }
   void sort(const SortCall& call) override { cpu::sort(call); }

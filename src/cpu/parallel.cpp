@@ -23,9 +23,8 @@ void run_tasks(int64_t count, void (*task)(const void*, int64_t), const void* co
     return;
   }
   // Isolated, so that a waiting thread never takes up a task that needs the nodes it has claimed.
-  tbb::this_task_arena::isolate([&] {
-    tbb::parallel_for(int64_t{0}, count, [&](int64_t index) { task(context, index); });
-  });
+  tbb::this_task_arena::isolate(
+      [&] { tbb::parallel_for(int64_t{0}, count, [&](int64_t index) { task(context, index); }); });
 }
 
 }  // namespace strida::cpu

@@ -7,7 +7,8 @@ namespace strida::cpu {
 /// The threads that `parallel_for` uses: 1 in a forked child.
 int thread_count();
 
-void run_tasks(int64_t count, void (*task)(const void* context, int64_t index), const void* context);
+void run_tasks(int64_t count, void (*task)(const void* context, int64_t index),
+               const void* context);
 
 /// Calls `task(index)` for each index in [0, count) on the pool, and waits. One task runs inline.
 /// All of strida's threading goes through here.
@@ -18,7 +19,8 @@ void parallel_for(int64_t count, const Task& task) {
     return;
   }
   run_tasks(
-      count, [](const void* context, int64_t index) { (*static_cast<const Task*>(context))(index); },
+      count,
+      [](const void* context, int64_t index) { (*static_cast<const Task*>(context))(index); },
       &task);
 }
 

@@ -32,15 +32,21 @@ enum class Domain : uint8_t {
 /// Whether back ends compute operations of this domain in this dtype.
 constexpr bool computes_in(Domain domain, DType dtype) {
   switch (domain) {
-    case Domain::any: return true;
+    case Domain::any:
+      return true;
     case Domain::number:
-    case Domain::signable: return dtype != bool_;
+    case Domain::signable:
+      return dtype != bool_;
     case Domain::real:
     case Domain::quotient:
-    case Domain::rounding: return is_floating(dtype);
-    case Domain::bits: return !is_floating(dtype);
-    case Domain::integer: return is_integer(dtype);
-    case Domain::logical: break;
+    case Domain::rounding:
+      return is_floating(dtype);
+    case Domain::bits:
+      return !is_floating(dtype);
+    case Domain::integer:
+      return is_integer(dtype);
+    case Domain::logical:
+      break;
   }
   return dtype == bool_;
 }
@@ -55,8 +61,10 @@ struct OpInfo {
 };
 
 inline constexpr OpInfo op_table[] = {
-#define UNARY(name, domain, result, cost, ...) {#name, 1, Domain::domain, OpInfo::Result::result, cost},
-#define BINARY(name, domain, result, cost, ...) {#name, 2, Domain::domain, OpInfo::Result::result, cost},
+#define UNARY(name, domain, result, cost, ...) \
+  {#name, 1, Domain::domain, OpInfo::Result::result, cost},
+#define BINARY(name, domain, result, cost, ...) \
+  {#name, 2, Domain::domain, OpInfo::Result::result, cost},
 #include "graph/elementwise_table.inc"
     {"where", 3, Domain::any, OpInfo::Result::same, 1},
     {"cast", 1, Domain::any, OpInfo::Result::same, 1},

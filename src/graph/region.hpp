@@ -49,7 +49,8 @@ struct Instruction {
 struct Store {
   uint16_t value;   ///< An instruction, perhaps of a lower level than the store.
   uint16_t access;  ///< Names each position at most once.
-  /// `row`: once for each row, after the last pass. `element`: during the pass of the value's stage.
+  /// `row`: once for each row, after the last pass. `element`: during the pass of the value's
+  /// stage.
   Level level;
 };
 

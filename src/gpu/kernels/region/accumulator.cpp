@@ -41,7 +41,8 @@ Partial Accumulator::merge(const Partial& a, const Partial& b) const {
     const Value is_better =
         apply(reduction == Reduction::argmax ? Op::greater : Op::less, dtype, bool_, {x, y});
     if (!is_floating(dtype)) return is_better;
-    return is_better | (apply(Op::isnan, dtype, bool_, {x}) & (!apply(Op::isnan, dtype, bool_, {y})));
+    return is_better |
+           (apply(Op::isnan, dtype, bool_, {x}) & (!apply(Op::isnan, dtype, bool_, {y})));
   };
   return choose_between(
       beats(a.value, b.value) | ((!beats(b.value, a.value)) & (*a.position < *b.position)), a, b);
