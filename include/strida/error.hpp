@@ -44,6 +44,11 @@ struct MemoryError : Error {
   using Error::Error;
 };
 
+/// The work was stopped on request. Every array keeps its value, and can be read again.
+struct Interrupted : Error {
+  using Error::Error;
+};
+
 /// A file could not be opened, read or written.
 struct FileError : Error {
   FileError(const std::string& message, int system_code) : Error(message), code(system_code) {}

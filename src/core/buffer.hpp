@@ -19,7 +19,7 @@ class Buffer {
 
   Buffer(Allocator& owner, void* handle, int64_t bytes, int64_t capacity)
       : owner_(&owner), handle_(handle), bytes_(bytes), capacity_(capacity) {}
-  /// Host memory that stays someone else's. It has no alignment or padding, and is only read.
+  /// Memory that stays someone else's, who must keep it alive.
   Buffer(const void* borrowed, int64_t bytes)
       : handle_(const_cast<void*>(borrowed)), bytes_(bytes), capacity_(bytes) {}
   Buffer(const Buffer&) = delete;

@@ -32,6 +32,7 @@ class GpuBackend final : public Backend {
     runtime_->download(source, offset, destination, bytes);
   }
   void synchronize() override { runtime_->synchronize(); }
+  Streams* streams() override { return runtime_->streams(); }
 
   // A kernel also depends on the strides, so it is chosen at each run.
   std::shared_ptr<const void> prepare(const Program& /*program*/) override { return nullptr; }

@@ -41,6 +41,7 @@ class Runtime {
   virtual void download(const Buffer& source, int64_t offset, void* destination, int64_t bytes) = 0;
   virtual void fill_with_zeros(Buffer& buffer) = 0;
   virtual void synchronize() = 0;
+  virtual Streams* streams() { return nullptr; }
 
   virtual std::shared_ptr<CompiledKernel> compile(const Kernel& kernel) = 0;
   virtual void launch(const std::shared_ptr<CompiledKernel>& kernel, int64_t groups,

@@ -105,6 +105,8 @@ struct Limits {
   }
 };
 
+class Streams;
+
 class Backend {
  public:
   Backend() = default;
@@ -120,6 +122,8 @@ class Backend {
   virtual void upload(Buffer& destination, const void* source, int64_t bytes) = 0;
   virtual void download(const Buffer& source, int64_t offset, void* destination, int64_t bytes) = 0;
   virtual void synchronize() = 0;
+  /// Null unless other libraries can queue work on this device's memory.
+  virtual Streams* streams() { return nullptr; }
 
   /// Runs once for each planned program; the result is kept in `Program::prepared`.
   virtual std::shared_ptr<const void> prepare(const Program& program) = 0;

@@ -97,6 +97,8 @@ struct Node {
   Op op = Op::cast;
   Reduction reduction = Reduction::sum;
   uint8_t output_index = 0;
+  /// For an update: stores into operand 0's own buffer, which another library is looking at.
+  bool overwrites = false;
   const int64_t size;
   const Shape shape;
   boost::container::small_vector<Operand, 2> operands;
