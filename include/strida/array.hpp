@@ -26,7 +26,6 @@ inline constexpr struct Ellipsis {
 } ellipsis;
 inline constexpr struct NewAxis {
 } newaxis;
-using Index = std::variant<int64_t, Slice, Ellipsis, NewAxis>;
 
 /// One axis, several, or (the default) all of them: `0`, `{0, 2}`, `{}`.
 class Axes {
@@ -42,6 +41,7 @@ class Axes {
 };
 
 class ArrayLike;
+class Index;
 class Indexed;
 struct Cell;
 
@@ -62,13 +62,15 @@ class Array {
   /// This array if it is there already, else a copy on `device`.
   Array to_device(Device device) const;
 
-  /// `x[2]`, `x[Slice{1, 5}]`, `x[{ellipsis, 0}]`. Assigning to the result writes into this array.
+  /// NumPy's indexing: `x[2]`, `x[Slice{1, 5}]`, `x[{ellipsis, 0}]`, `x[x > 0]`, `x[{rows, 1}]`.
+  /// Assigning to the result writes into this array.
   Indexed operator[](const Index& index) const;
   Indexed operator[](std::initializer_list<Index> indices) const;
 
-  /// A view; or, when integers pick one element, a snapshot of it.
+  /// A view; or a snapshot, when integers pick one element or any index is an array or a bool.
   Array get(std::span<const Index> indices) const;
-  /// Writes `value`, broadcast and cast, to the elements that `indices` pick.
+  /// Writes `value`, broadcast and cast, to the elements that `indices` pick. Where they repeat,
+  /// the last value wins. An index out of range throws IndexError, and nothing is written.
   void set(std::span<const Index> indices, const ArrayLike& value) const;
 
   /// The only element.
@@ -124,6 +126,27 @@ class ArrayLike {
   Scalar scalar_ = false;
 };
 
+/// One entry between the brackets. An array holds integers or is a mask, and a bool is a 0-d mask.
+class Index {
+ public:
+  template <std::integral Integer>
+  Index(Integer position) : entry_(static_cast<int64_t>(position)) {}
+  Index(bool keep) : entry_(keep) {}
+  Index(Slice slice) : entry_(slice) {}
+  Index(Ellipsis all_other_axes) : entry_(all_other_axes) {}
+  Index(NewAxis new_axis) : entry_(new_axis) {}
+  Index(const Array& array) : entry_(array) {}
+
+  /// Null if the entry is of another kind.
+  template <class Kind>
+  const Kind* as() const {
+    return std::get_if<Kind>(&entry_);
+  }
+
+ private:
+  std::variant<int64_t, bool, Slice, Ellipsis, NewAxis, Array> entry_;
+};
+
 /// What `x[...]` gives: an array that writes into `x` when it is assigned to on the spot.
 class Indexed : public Array {
  public:
@@ -133,9 +156,13 @@ class Indexed : public Array {
   void operator=(const Indexed& value) &&;
 
  private:
-  friend struct Handle;
-  Indexed(Array value, Array target) : Array(std::move(value)), target_(std::move(target)) {}
+  friend class Array;
+  Indexed(Array value, Array target, std::vector<Index> indices)
+      : Array(std::move(value)), target_(std::move(target)), indices_(std::move(indices)) {}
+
+  // An assignment is `target_.set(indices_, value)`.
   Array target_;
+  std::vector<Index> indices_;
 };
 
 /// The elements as NumPy's `str` shows them.

@@ -96,9 +96,9 @@ DType result_type(std::span<const ArrayLike> operands);
 /// shape and kind of dtype must hold it.
 void update_in_place(const Array& target, Array (*function)(const ArrayLike&, const ArrayLike&),
                      const ArrayLike& operand);
-
-/// The elements that `target op= ...` changes: `x[i] += 1` writes to `x`, not to the snapshot.
-const Array& write_target(const Indexed& target);
+/// `x[i] += 1` writes to `x`, not to the snapshot.
+void update_in_place(Indexed&& target, Array (*function)(const ArrayLike&, const ArrayLike&),
+                     const ArrayLike& operand);
 
 inline Array operator+(const Array& x) { return positive(x); }
 inline Array operator-(const Array& x) { return negative(x); }
@@ -122,7 +122,7 @@ concept ArrayOperands = (std::derived_from<A, Array> || std::derived_from<B, Arr
     return target;                                                                 \
   }                                                                                \
   inline void operator in_place(Indexed&& target, const ArrayLike& x) {            \
-    update_in_place(write_target(target), function, x);                            \
+    update_in_place(std::move(target), function, x);                               \
   }
 
 STRIDA_ARITHMETIC(+, +=, add)

@@ -40,11 +40,6 @@ struct Handle {
   static Array wrap(NodeRef node, Layout layout);
   /// A new array over the dense elements that a buffer holds already.
   static Array adopt(Device device, BufferRef buffer, DType dtype, const Shape& shape);
-
-  static Indexed indexed(Array value, Array target) {
-    return {std::move(value), std::move(target)};
-  }
-  static const Array& target(const Indexed& x) { return x.target_; }
 };
 
 /// An operand of a primitive: a view of a real array, or (with no array) one value everywhere.

@@ -30,7 +30,7 @@ void add_slice(Layout& view, const Slice& slice, int64_t extent, int64_t stride)
 template <class Alternative>
 int count_of(std::span<const Index> indices) {
   return static_cast<int>(std::ranges::count_if(
-      indices, [](const Index& index) { return std::holds_alternative<Alternative>(index); }));
+      indices, [](const Index& index) { return index.as<Alternative>() != nullptr; }));
 }
 
 Array view_of(const Array& x, std::span<const Index> indices) {
@@ -49,16 +49,16 @@ Array view_of(const Array& x, std::span<const Index> indices) {
       add_slice(view, {}, layout.shape[axis], layout.strides[axis]);
   };
   for (const Index& index : indices) {
-    if (const auto* position = std::get_if<int64_t>(&index)) {
+    if (const auto* position = index.as<int64_t>()) {
       const int64_t extent = layout.shape[axis];
       if (*position < -extent || *position >= extent) {
         throw IndexError(IndexRule{"index", axis, extent}.violation(*position));
       }
       view.offset += (*position < 0 ? *position + extent : *position) * layout.strides[axis++];
-    } else if (const auto* slice = std::get_if<Slice>(&index)) {
+    } else if (const auto* slice = index.as<Slice>()) {
       add_slice(view, *slice, layout.shape[axis], layout.strides[axis]);
       ++axis;
-    } else if (std::holds_alternative<Ellipsis>(index)) {
+    } else if (index.as<Ellipsis>() != nullptr) {
       keep_axes(x.ndim() - consumed);
     } else {
       add_slice(view, {}, 1, 0);
@@ -103,18 +103,23 @@ Indexed Array::operator[](const Index& index) const {
 }
 
 Indexed Array::operator[](std::initializer_list<Index> indices) const {
-  return Handle::indexed(get(indices), view_of(*this, indices));
+  return {get(indices), view_of(*this, indices), {}};
 }
 
 void Indexed::operator=(const ArrayLike& value) && {
   // A snapshot that stayed would have to be computed before the write.
   Array::operator=(target_);
-  assign(target_, value);
+  target_.set(indices_, value);
 }
 
 void Indexed::operator=(const Indexed& value) && { std::move(*this) = ArrayLike(value); }
 
-const Array& write_target(const Indexed& target) { return Handle::target(target); }
+void update_in_place(Indexed&& target, Array (*function)(const ArrayLike&, const ArrayLike&),
+                     const ArrayLike& operand) {
+  const Array value = target;
+  update_in_place(value, function, operand);
+  std::move(target) = value;
+}
 
 void update_in_place(const Array& target, Array (*function)(const ArrayLike&, const ArrayLike&),
                      const ArrayLike& operand) {

@@ -64,6 +64,9 @@ class CpuBackend final : public Backend {
   void mode(const ModeCall& call) override { cpu::mode(call); }
   Distinct unique(const UniqueCall& call) override { return cpu::unique(call); }
   void scatter(const ScatterCall& call) override { cpu::scatter(call); }
+  Census census(const Rows& mask) override { return cpu::census(mask); }
+  void compact(const CompactCall& call) override { cpu::compact(call); }
+  void search(const SearchCall& call) override { cpu::search(call); }
   void matmul(const MatmulCall& call) override { cpu::matmul(call); }
 
  private:

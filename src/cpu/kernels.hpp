@@ -21,6 +21,9 @@ void sort(const SortCall& call);
 void mode(const ModeCall& call);
 Distinct unique(const UniqueCall& call);
 void scatter(const ScatterCall& call);
+Census census(const Rows& mask);
+void compact(const CompactCall& call);
+void search(const SearchCall& call);
 void matmul(const MatmulCall& call);
 
 inline void report_bad_index(const FaultSlot& fault, int64_t index) {

@@ -42,6 +42,9 @@ class GpuBackend final : public Backend {
   void mode(const ModeCall& call) override { gpu::mode(*runtime_, call); }
   Distinct unique(const UniqueCall& call) override { return gpu::unique(*runtime_, call); }
   void scatter(const ScatterCall& call) override { gpu::scatter(*runtime_, call); }
+  Census census(const Rows& mask) override { return gpu::census(*runtime_, mask); }
+  void compact(const CompactCall& call) override { gpu::compact(*runtime_, call); }
+  void search(const SearchCall& call) override { gpu::search(*runtime_, call); }
   void matmul(const MatmulCall& call) override {
     if (!runtime_->vendor_matmul(call)) gpu::matmul(*runtime_, call);
   }

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/buffer.hpp"
 #include "graph/region.hpp"
@@ -82,6 +83,28 @@ struct ScatterCall {
   FaultSlot fault;
 };
 
+/// Of the `length` elements of a mask, `count` are true.
+struct Census {
+  int64_t length = 0, count = 0;
+  std::vector<BufferRef> notes;  ///< What the back end learned of where they are, for `compact`.
+};
+
+/// Packs the values at a mask's true elements, in order. There is at least one.
+struct CompactCall {
+  const Census* census;
+  Buffer* values;  ///< As many as the mask has. Null stands for 0, 1, 2, ... as int64.
+  int element_bytes;
+  Buffer* output;
+};
+
+/// For each needle, how many of the sorted elements come before it.
+struct SearchCall {
+  Rows sorted;        ///< One ascending row of 32- or 64-bit elements.
+  Rows needles;       ///< One row, in the same dtype.
+  bool after_equals;  ///< Whether the elements that equal a needle come before it.
+  Buffer* output;     ///< int64.
+};
+
 /// `output[b] = left[b] @ right[b]` in float32 or float64, at full precision.
 ///
 /// The operands are [batch, m, k] and [batch, k, n]. A batch stride is 0 or positive. One of a
@@ -134,6 +157,10 @@ class Backend {
   virtual void mode(const ModeCall& call) = 0;
   virtual Distinct unique(const UniqueCall& call) = 0;
   virtual void scatter(const ScatterCall& call) = 0;
+  /// Takes one row of bool.
+  virtual Census census(const Rows& mask) = 0;
+  virtual void compact(const CompactCall& call) = 0;
+  virtual void search(const SearchCall& call) = 0;
   virtual void matmul(const MatmulCall& call) = 0;
 };
 
