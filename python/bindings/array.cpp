@@ -2,6 +2,7 @@
 
 #include <nanobind/stl/string.h>
 
+#include "buffers.hpp"
 #include "core/error.hpp"
 #include "exchange.hpp"
 #include "strida/elementwise.hpp"
@@ -23,7 +24,7 @@ bool truth(const Array& x) {
     fail<ValueError>("bool: expected one element, got shape {}; use any or all",
                      to_string(x.shape()));
   }
-  return without_gil([&] { return x.item<bool>(); });
+  return static_cast<bool>(nb::bool_(item(x)));
 }
 
 nb::object number(const char* function, const Array& x) {
@@ -104,6 +105,10 @@ void bind_reads(nb::class_<Array>& type) {
       .def("__int__",
            [](const Array& x) { return nb::int_(checked(PyNumber_Long(number("int", x).ptr()))); })
       .def("__float__", [](const Array& x) { return nb::float_(number("float", x)); })
+      .def(
+          "__complex__",
+          [](const Array& x) { return nb::handle(&PyComplex_Type)(number("complex", x)); },
+          nb::sig("def __complex__(self) -> complex"))
       .def("__index__", as_index)
       .def("__str__", [](const Array& x) { return without_gil([&] { return to_string(x); }); })
       .def("__repr__", [](const Array& x) { return without_gil([&] { return repr(x); }); })
@@ -124,11 +129,9 @@ void bind_protocols(nb::class_<Array>& type) {
            })
       .def("__copy__", [](const Array& x) { return copy(x); })
       .def("__deepcopy__", [](const Array& x, nb::handle /*memo*/) { return copy(x); })
-      .def("__getstate__", [](const Array& x) { return nb::make_tuple(to_numpy(x), x.device()); })
+      .def("__getstate__", pickled_state)
       .def("__setstate__",
-           [](Array& x, const nb::tuple& state) {
-             new (&x) Array(to_array(state[0], {.device = Convert<Device>::from(state[1])}));
-           })
+           [](Array& x, const nb::tuple& state) { new (&x) Array(from_pickled_state(state)); })
       .def("__array__", export_to_numpy, "dtype"_a = nb::none(), "copy"_a = nb::none(),
            nb::sig("def __array__(self, dtype: typing.Any = None, copy: bool | None = None) -> "
                    "typing.Any"),

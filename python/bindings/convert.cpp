@@ -55,6 +55,9 @@ std::optional<Scalar> plain_number(nb::handle object) {
   if (PyFloat_CheckExact(object.ptr())) return PyFloat_AsDouble(object.ptr());
   if (PyBool_Check(object.ptr())) return object.ptr() == Py_True;
   if (PyLong_Check(object.ptr())) return integer_of(object);
+  if (PyComplex_CheckExact(object.ptr())) {
+    return Scalar(PyComplex_RealAsDouble(object.ptr()), PyComplex_ImagAsDouble(object.ptr()));
+  }
   return std::nullopt;
 }
 
@@ -62,7 +65,7 @@ Scalar Convert<Scalar>::from(nb::handle object) {
   std::optional<Scalar> number = plain_number(object);
   if (!number && nb::hasattr(object, "item")) number = plain_number(object.attr("item")());
   if (!number && PyFloat_Check(object.ptr())) number = PyFloat_AsDouble(object.ptr());
-  if (!number) fail_type("a bool, an int or a float", object);
+  if (!number) fail_type("a bool, an int, a float or a complex", object);
   return *number;
 }
 
@@ -70,6 +73,9 @@ nb::object Convert<Scalar>::to(Scalar value) {
   if (value.dtype() == bool_) return nb::bool_(value.as<bool>());
   if (value.dtype() == int64) return nb::int_(value.as<int64_t>());
   if (value.dtype() == uint64) return nb::int_(value.as<uint64_t>());
+  if (value.dtype() == complex128) {
+    return checked(PyComplex_FromDoubles(value.as<double>(), value.imaginary()));
+  }
   return nb::float_(value.as<double>());
 }
 

@@ -35,7 +35,7 @@ struct Convert<Device> {
 
 template <>
 struct Convert<Scalar> {
-  static constexpr auto annotation = nb::detail::const_name("bool | int | float");
+  static constexpr auto annotation = nb::detail::const_name("bool | int | float | complex");
   static Scalar from(nb::handle object);
   static nb::object to(Scalar value);
 };
@@ -111,7 +111,7 @@ nb::object to_object(Array array);
 nb::str to_object(std::string_view text);
 std::string class_name(nb::handle object);
 
-/// The value of a bool, int or float. NumPy's scalars have dtypes, so they do not count.
+/// The value of a bool, int, float or complex. NumPy's scalars have dtypes, so they do not count.
 std::optional<Scalar> plain_number(nb::handle object);
 
 /// The dtype with NumPy's name `name`.

@@ -16,8 +16,11 @@ Array to_array(nb::handle object, const CreateOptions& options);
 /// One of our arrays wherever it is, or a copy of host data on the device of `neighbor`.
 Array to_array_beside(nb::handle object, const Array& neighbor);
 
-nb::object to_numpy(const Array& x);
 nb::object to_nested_lists(const Array& x);
+
+/// The elements as bytes, with their dtype, shape and device.
+nb::tuple pickled_state(const Array& x);
+Array from_pickled_state(const nb::tuple& state);
 
 /// Whether an operator should handle this object, and not leave it to the object's own methods.
 bool is_operand(nb::handle object);

@@ -93,7 +93,7 @@ def test_asarray_copies_foreign_memory_and_shares_its_own():
 
 
 @pytest.mark.parametrize(
-    "data", ["text", None, [1j], np.ones(2, "float16"), np.ones(2, "M8[s]"), {}]
+    "data", ["text", None, np.ones(2, "longdouble"), np.datetime64(1, "s"), np.ones(2, "M8[s]"), {}]
 )
 def test_asarray_refuses_other_types(data):
     with pytest.raises(TypeError):
