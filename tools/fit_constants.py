@@ -35,9 +35,11 @@ class Series:
     name: str
     comment: str
     function: Function
-    interval: tuple[float, float]
+    interval: tuple[float, float] | Callable[[Format], tuple[float, float]]
     weight: Function  # How far the result moves, relatively, when the polynomial is off by 1.
     amplified: bool = False  # By as much as the logarithm of the largest float.
+    uneven: bool = False  # The weight varies so much that the fit should follow it.
+    digits: int | None = None  # For an estimate, which needs fewer than a float has.
 
 
 def of_square(function: Function) -> Function:
@@ -57,6 +59,30 @@ def odd_series(name: str, function: Function, end: float) -> Series:
 EXP_END = float(mp.ln2 / 2) * MARGIN
 LOG_END = float((mp.sqrt(2) - 1) / (mp.sqrt(2) + 1))
 ANGLE_END = float(mp.pi / 4) * MARGIN
+ERFC_MIDPOINT = 3
+ERFINV_TAIL_START = 6.25
+ERFINV_TAIL_CENTER = 4.5
+ERFINV_TAIL_END = 6.6  # Just past the root of -log(1 - x^2) for x = 1 - 2^-63.
+
+
+def erf_saturation(form: Format) -> float:
+    return 4 if form == FLOAT32 else 6
+
+
+def erfc_underflow(form: Format) -> float:
+    return 10.25 if form == FLOAT32 else 27.5
+
+
+def erfc_excess(t: mp.mpf) -> mp.mpf:
+    u = t + 0.5
+    x = ERFC_MIDPOINT * u / (1 - u)
+    return (mp.erfc(x) * mp.exp(x**2) * (1 + 2 * x) - 1) / u
+
+
+def erfinv_ratio(depth: mp.mpf) -> mp.mpf:
+    x = mp.sqrt(-mp.expm1(-depth))
+    return mp.erfinv(x) / x
+
 
 SERIES = [
     Series(
@@ -92,6 +118,44 @@ SERIES = [
     odd_series("tan", mp.tan, ANGLE_END),
     odd_series("asin", mp.asin, 0.5),
     odd_series("atan", mp.atan, 1),
+    Series(
+        "inverse_cbrt_estimate",
+        "Roughly x^(-1/3), from 1/2 to 4.",
+        lambda x: 1 / mp.cbrt(x),
+        (0.5, 4),
+        mp.cbrt,
+        digits=7,
+    ),
+    Series(
+        "erf_series",
+        "erf(x) = 1 - exp(-x - x P(x)) up to `erf_saturation`.",
+        lambda x: -mp.log(mp.erfc(x)) / x - 1,
+        lambda form: (0, erf_saturation(form)),
+        lambda x: x * mp.erfc(x) / mp.erf(x),
+        uneven=True,
+    ),
+    Series(
+        "erfc_series",
+        "erfc(x) = exp(-x^2) (1 + u P(u - 1/2)) / (1 + 2 x) for u = x / (x + erfc_midpoint).",
+        erfc_excess,
+        lambda form: (-0.5, 0.5 - ERFC_MIDPOINT / (erfc_underflow(form) + ERFC_MIDPOINT)),
+        lambda t: t + 0.5,
+        uneven=True,
+    ),
+    Series(
+        "erfinv_series",
+        "erfinv(x) = x P(w - erfinv_tail_start / 2) for w = -log(1 - x^2) up to that start.",
+        lambda t: erfinv_ratio(t + ERFINV_TAIL_START / 2),
+        (-ERFINV_TAIL_START / 2, ERFINV_TAIL_START / 2),
+        lambda _: 1,
+    ),
+    Series(
+        "erfinv_tail_series",
+        "erfinv(x) = x P(sqrt(w) - erfinv_tail_center) from there until 1 - x is 2^-63.",
+        lambda t: erfinv_ratio((t + ERFINV_TAIL_CENTER) ** 2),
+        (ERFINV_TAIL_START**0.5 - ERFINV_TAIL_CENTER, ERFINV_TAIL_END - ERFINV_TAIL_CENTER),
+        lambda t: 1 / (t + ERFINV_TAIL_CENTER),
+    ),
 ]
 
 
@@ -100,14 +164,29 @@ def rounded(value: mp.mpf, bits: int) -> mp.mpf:
         return +value
 
 
+def weighted_fit(series: Series, interval: tuple[float, float], terms: int) -> list[mp.mpf]:
+    """Least squares of the weighted error at Chebyshev's points, which is nearly minimax."""
+    start, end = interval
+    count = 2 * terms
+    points = [start + (end - start) * mp.sinpi((i + 0.5) / count / 2) ** 2 for i in range(count)]
+    weighted = [(x, series.weight(x)) for x in points]
+    powers = mp.matrix([[w * x**power for power in range(terms)] for x, w in weighted])
+    return list(mp.qr_solve(powers, mp.matrix([w * series.function(x) for x, w in weighted]))[0])
+
+
 def fit(series: Series, form: Format) -> list[mp.mpf]:
-    """The shortest Chebyshev fit within the tolerance, lowest power first."""
-    allowed = TOLERANCE * 2.0**-form.digits / (form.max_exponent if series.amplified else 1)
+    """The shortest fit within the tolerance, lowest power first."""
+    digits = series.digits or form.digits
+    allowed = TOLERANCE * 2.0**-digits / (form.max_exponent if series.amplified else 1)
+    interval = series.interval(form) if callable(series.interval) else series.interval
     with mp.workprec(FITTING_BITS):
-        points = mp.linspace(*series.interval, SAMPLES)[1:]
+        points = mp.linspace(*interval, SAMPLES)[1:]
         targets = [(x, series.function(x), series.weight(x)) for x in points]
         for terms in range(2, form.digits):
-            found = mp.chebyfit(series.function, series.interval, terms, asc=True)
+            if series.uneven:
+                found = weighted_fit(series, interval, terms)
+            else:
+                found = mp.chebyfit(series.function, interval, terms, asc=True)
             if all(abs(mp.polyval(found, x, asc=True) - y) * w < allowed for x, y, w in targets):
                 return [rounded(coefficient, form.digits) for coefficient in found]
     raise ArithmeticError(f"{series.name} does not converge")
@@ -153,9 +232,20 @@ def declare_series(series: Series) -> str:
     return declare(series.name, series.comment, floats(lambda form: fit(series, form)))
 
 
+def declare_number(name: str, comment: str, value: float | Callable[[Format], float]) -> str:
+    return declare(
+        name, comment, lambda form: str(float(value(form) if callable(value) else value))
+    )
+
+
 def declarations() -> list[str]:
     return [
         *map(declare_series, SERIES),
+        declare_number("erf_saturation", "From here erf rounds to 1.", erf_saturation),
+        declare_number("erfc_underflow", "From here erfc rounds to 0.", erfc_underflow),
+        declare_number("erfc_midpoint", "See `erfc_series`.", ERFC_MIDPOINT),
+        declare_number("erfinv_tail_start", "See `erfinv_series`.", ERFINV_TAIL_START),
+        declare_number("erfinv_tail_center", "See `erfinv_tail_series`.", ERFINV_TAIL_CENTER),
         declare(
             "ln2_pieces",
             "Both are positive, and the first times any exponent is exact.",

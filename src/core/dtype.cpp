@@ -5,7 +5,31 @@
 #include <cstring>
 #include <limits>
 
+#include "core/float_format.hpp"
+
 namespace strida {
+namespace {
+
+/// The code nearest to a magnitude, halves to even.
+Bits nearest_code(double magnitude, FloatFormat format) {
+  if (std::isnan(magnitude)) return format.nan_code();
+  if (std::isinf(magnitude)) return format.overflow_code();
+  const int exponent = std::max(std::ilogb(magnitude), 1 - format.bias());
+  const double significand = std::nearbyint(std::ldexp(magnitude, format.fraction_bits - exponent));
+  // A normal significand's leading one adds the last 1 to the exponent.
+  const Bits below = static_cast<Bits>(exponent + format.bias() - 1) << format.fraction_bits;
+  return std::min(below + static_cast<Bits>(significand), format.overflow_code());
+}
+
+double magnitude_of_code(Bits code, FloatFormat format) {
+  if (code == format.overflow_code() && format.has_infinity) return INFINITY;
+  if (code >= format.overflow_code()) return NAN;
+  const Bits doublings = std::max<Bits>(code >> format.fraction_bits, 1) - 1;
+  const Bits significand = code - (doublings << format.fraction_bits);
+  return std::ldexp(significand, format.lowest_place() + static_cast<int>(doublings));
+}
+
+}  // namespace
 
 std::string_view to_string(DType dtype) {
   constexpr std::string_view names[] = {
@@ -22,7 +46,6 @@ DType promote_types(DType a, DType b) {
     return promote_types(part_dtype(a), part_dtype(b)) == float64 ? complex128 : complex64;
   if (is_narrow_float(b)) {
     // As in ml_dtypes: a narrow float holds 8-bit integers and narrower floats.
-
     if (is_narrow_float(a)) return itemsize(a) > itemsize(b) ? a : float32;
     return itemsize(a) == 1 ? b : promote_types(a, float32);
   }
@@ -32,10 +55,14 @@ DType promote_types(DType a, DType b) {
 }
 
 Bits to_bits(Scalar value, DType dtype) {
+  const double real = value.as<double>();
+  if (is_narrow_float(dtype)) {
+    const FloatFormat format = float_format(dtype);
+    return nearest_code(std::abs(real), format) | (std::signbit(real) ? format.sign_bit() : 0);
+  }
   return visit_dtype(dtype, [&]<class T>(T element) {
     using Limits = std::numeric_limits<T>;
-    const double real = value.as<double>();
-    if (!is_integer(dtype) || value.dtype() != float64) {
+    if (!is_integer(dtype) || !is_inexact(value.dtype())) {
       element = value.as<T>();
     } else if (real <= static_cast<double>(Limits::lowest())) {
       element = Limits::lowest();
@@ -51,6 +78,11 @@ Bits to_bits(Scalar value, DType dtype) {
 }
 
 Scalar from_bits(Bits bits, DType dtype) {
+  if (is_narrow_float(dtype)) {
+    const FloatFormat format = float_format(dtype);
+    const double magnitude = magnitude_of_code(bits & (format.sign_bit() - 1), format);
+    return (bits & format.sign_bit()) != 0 ? -magnitude : magnitude;
+  }
   return visit_dtype(dtype, [&](auto element) {
     std::memcpy(&element, &bits, sizeof element);
     return Scalar(element);
@@ -69,12 +101,15 @@ Scalar read_element(const void* address, DType dtype) {
 }
 
 Scalar lowest_value(DType dtype) {
-  if (is_floating(dtype)) return -std::numeric_limits<double>::infinity();
+  if (is_floating(dtype)) return -highest_value(dtype).as<double>();
   return visit_dtype(dtype, []<class T>(T) { return Scalar(std::numeric_limits<T>::lowest()); });
 }
 
 Scalar highest_value(DType dtype) {
-  if (is_floating(dtype)) return std::numeric_limits<double>::infinity();
+  if (is_floating(dtype)) {
+    const FloatFormat format = float_format(dtype);
+    return magnitude_of_code(format.overflow_code() - (format.has_infinity ? 0 : 1), format);
+  }
   return visit_dtype(dtype, []<class T>(T) { return Scalar(std::numeric_limits<T>::max()); });
 }
 

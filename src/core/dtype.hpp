@@ -67,7 +67,7 @@ Scalar from_bits(Bits bits, DType dtype);
 /// The element of any dtype at a host address.
 Scalar read_element(const void* address, DType dtype);
 
-/// The ends of the dtype's order: infinities for floats.
+/// The ends of the dtype's order: infinities for the floats that have them.
 Scalar lowest_value(DType dtype);
 Scalar highest_value(DType dtype);
 

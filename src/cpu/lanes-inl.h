@@ -14,6 +14,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr bool has_ieee_floats() { return true; }
 constexpr bool has_fused_multiply_add() { return HWY_NATIVE_FMA; }
+constexpr bool has_float16_conversion() { return HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3; }
 
 template <size_t bytes, size_t count>
 struct LaneMask {
@@ -158,6 +159,32 @@ LanesOf<To, V> convert(V x) {
   } else {
     return hn::ConvertTo(tag, x.raw);
   }
+}
+
+template <size_t count>
+Lanes<uint16_t, count> convert_to_float16(Lanes<float, count> x) {
+  const auto halves = hn::DemoteTo(hn::CappedTag<hwy::float16_t, count>(), x.raw);
+  return hn::BitCast(hn::CappedTag<uint16_t, count>(), halves);
+}
+
+template <size_t count>
+Lanes<float, count> convert_from_float16(Lanes<uint16_t, count> bits) {
+  const auto halves = hn::BitCast(hn::CappedTag<hwy::float16_t, count>(), bits.raw);
+  return hn::PromoteTo(hn::CappedTag<float, count>(), halves);
+}
+
+// A word lies in the low half of a 64-bit lane, where the multiplier reads it. The rest is junk.
+// clang-format off
+template <Integers V> V low_word(V x) { return x; }
+template <Integers V> V high_word(V x) { return x >> 32; }
+template <Integers V> V join_words(V low, V high) { return (low & UINT32_MAX) | (high << 32); }
+// clang-format on
+
+template <Integers V>
+std::array<V, 2> multiply_words(V a, V b) {
+  constexpr hn::Repartition<uint32_t, typename V::Tag> words;
+  const V product = hn::MulEven(hn::BitCast(words, a.raw), hn::BitCast(words, b.raw));
+  return {product, high_word(product)};
 }
 
 /// Doubles divide most 64-bit integers exactly. For the rest, the scalar unit beats any emulation.

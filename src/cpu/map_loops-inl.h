@@ -90,8 +90,10 @@ struct FormulaLoops {
     constexpr bool unrolled = info(op).cost == 1;
     if constexpr (info(op).arity == 1) {
       return Loop<lanes::Formula<op>, unrolled, Out, In>::run;
-    } else {
+    } else if constexpr (info(op).arity == 2) {
       return Loop<lanes::Formula<op>, unrolled, Out, In, In>::run;
+    } else {
+      return Loop<lanes::Formula<op>, unrolled, Out, In, In, In>::run;
     }
   }
 };

@@ -17,6 +17,16 @@ struct Cast {
   }
 };
 
+template <DType dtype>
+struct ToNarrowFloat {
+  static auto of(math::Floats auto x) { return lanes::to_narrow_float<dtype>(x); }
+};
+
+template <DType dtype, class To>
+struct FromNarrowFloat {
+  static auto of(math::Integers auto bits) { return lanes::from_narrow_float<dtype, To>(bits); }
+};
+
 struct Where {
   template <math::Numbers Bools, math::Numbers V>
   static V of(Bools condition, V if_true, V if_false) {
@@ -37,12 +47,28 @@ MapLoop loop_between() {
   return Loop<Cast<Out>, unrolled, Out, In>::run;
 }
 
+/// Between a narrow float and `Wide`, either way.
+template <class Wide>
+MapLoop narrow_float_loop(DType from, DType to) {
+  return visit_narrow_float(is_narrow_float(from) ? from : to, [from]<DType narrow>() -> MapLoop {
+    using Narrow = math::NarrowBits<narrow>;
+    if (from == narrow) return Loop<FromNarrowFloat<narrow, Wide>, false, Wide, Narrow>::run;
+    return Loop<ToNarrowFloat<narrow>, false, Narrow, Wide>::run;
+  });
+}
+
 }  // namespace strida::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 namespace strida::cpu::HWY_NAMESPACE {
 
 MapLoop cast_loop(DType from, DType to) {
+  if (is_narrow_float(from) || is_narrow_float(to)) {
+    if (from == float32 || to == float32) return narrow_float_loop<float>(from, to);
+    if (from == float64 || to == float64) return narrow_float_loop<double>(from, to);
+    if (from != to) fail<TypeError>("no loop casts {} to {}", to_string(from), to_string(to));
+    from = to = unsigned_of_width(itemsize(to));
+  }
   return visit_dtype(from, [to]<class From>(From) {
     return visit_dtype(to, []<class To>(To) { return loop_between<From, To>(); });
   });

@@ -1,4 +1,4 @@
-// Joins each row of the elementwise table to the formula of its name. It is included once for each
+// Joins each row of the operation table to the formula of its name. It is included once for each
 // kind of lane, as "math/formulas-inl.h" describes, and after "graph/ops.hpp".
 
 #include "math/formulas-inl.h"
@@ -8,23 +8,12 @@ namespace strida::math::STRIDA_LANES {
 template <Op op>
 struct Formula;
 
-#define UNARY(name, ...)     \
-  template <>                \
-  struct Formula<Op::name> { \
-    template <Numbers V>     \
-    static auto of(V x) {    \
-      return name(x);        \
-    }                        \
+#define OPERATION(name, ...)                                               \
+  template <>                                                              \
+  struct Formula<Op::name> {                                               \
+    static auto of(Numbers auto... operands) { return name(operands...); } \
   };
-#define BINARY(name, ...)      \
-  template <>                  \
-  struct Formula<Op::name> {   \
-    template <Numbers V>       \
-    static auto of(V a, V b) { \
-      return name(a, b);       \
-    }                          \
-  };
-#include "graph/elementwise_table.inc"
+#include "graph/operation_table.inc"
 
 /// Formulas see a bool as a byte that is 0 or 1.
 template <class T>
@@ -53,14 +42,13 @@ constexpr Op lane_op(Op op) {
 template <class Visitor, class T, class... Arguments>
 typename Visitor::Result visit_formula(Op op, const Arguments&... arguments) {
   switch (op) {
-#define UNARY(name, domain, ...)                                                         \
+#define OPERATION(name, arity, domain, ...)                                              \
   case Op::name:                                                                         \
     if constexpr (computes_in(Domain::domain, dtype_of<T>)) {                            \
       return Visitor::template visit<lane_op<T>(Op::name), LaneNumber<T>>(arguments...); \
     }                                                                                    \
     break;
-#define BINARY UNARY
-#include "graph/elementwise_table.inc"
+#include "graph/operation_table.inc"
     default:
       break;
   }

@@ -9,9 +9,8 @@ namespace strida {
 
 /// An elementwise operation. Its operands share one dtype, but for the bool condition of `where`.
 enum class Op : uint8_t {
-#define UNARY(name, ...) name,
-#define BINARY(name, ...) name,
-#include "graph/elementwise_table.inc"
+#define OPERATION(name, ...) name,
+#include "graph/operation_table.inc"
   where,
   cast,  ///< To the result's dtype; a plain copy when that is the operand's.
 };
@@ -26,6 +25,7 @@ enum class Domain : uint8_t {
   rounding,  ///< Floats; the rest are returned as they are.
   bits,      ///< bool and integers; floats are refused.
   integer,   ///< Integers; bool becomes int8, and floats are refused.
+  counter,   ///< int64 only.
   logical,   ///< bool; the rest become bool.
 };
 
@@ -45,6 +45,8 @@ constexpr bool computes_in(Domain domain, DType dtype) {
       return !is_floating(dtype);
     case Domain::integer:
       return is_integer(dtype);
+    case Domain::counter:
+      return dtype == int64;
     case Domain::logical:
       break;
   }
@@ -61,11 +63,9 @@ struct OpInfo {
 };
 
 inline constexpr OpInfo op_table[] = {
-#define UNARY(name, domain, result, cost, ...) \
-  {#name, 1, Domain::domain, OpInfo::Result::result, cost},
-#define BINARY(name, domain, result, cost, ...) \
-  {#name, 2, Domain::domain, OpInfo::Result::result, cost},
-#include "graph/elementwise_table.inc"
+#define OPERATION(name, arity, domain, result, cost) \
+  {#name, arity, Domain::domain, OpInfo::Result::result, cost},
+#include "graph/operation_table.inc"
     {"where", 3, Domain::any, OpInfo::Result::same, 1},
     {"cast", 1, Domain::any, OpInfo::Result::same, 1},
 };

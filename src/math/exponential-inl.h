@@ -49,6 +49,14 @@ V exp(V x) {
   return assemble_exp(x, 1 + parts.excess, parts.exponent);
 }
 
+template <Floats V>
+V exp2(V x) {
+  const Whole<V> doublings = round_product(x, 1);
+  const V rest = opaque(opaque(x - doublings.as_float) * std::numbers::ln2);
+  const V excess = opaque(rest + exp_curvature(rest));
+  return assemble_exp(x * std::numbers::ln2, 1 + excess, doublings.as_integer);
+}
+
 /// Under one ULP off, so a result that a float can hold is exact.
 template <Floats V>
 V exp(DoubleWord<V> x) {

@@ -8,6 +8,8 @@
 #include <numbers>
 #include <type_traits>
 
+#include "core/float_format.hpp"
+
 // Facts about the types of numbers, and the names by which formulas speak of lane types.
 
 namespace strida::math {
@@ -18,6 +20,9 @@ using UnsignedOfWidth = std::conditional_t<
     std::conditional_t<bytes == 2, uint16_t, std::conditional_t<bytes == 4, uint32_t, uint64_t>>>;
 template <size_t bytes>
 using SignedOfWidth = std::make_signed_t<UnsignedOfWidth<bytes>>;
+/// What holds a narrow float.
+template <DType dtype>
+using NarrowBits = UnsignedOfWidth<itemsize(dtype)>;
 
 template <class T>
 concept Arithmetic = std::is_arithmetic_v<T>;

@@ -16,6 +16,9 @@
 //   opaque(x)                      x, but no algebra is done across it
 //   rarely(mask, step, state...)   `step()` assigns to `state`, for the lanes of `mask` only
 //   repeat_while(condition, step, state...)      the same, until `condition()` holds in no lane
+//   low_word high_word join_words     between a uint64 and its words, which have ^ and +
+//   multiply_words(a, b)           the low and the high word of the product
+//   has_float16_conversion()       whether to use convert_to_float16 and convert_from_float16
 //   has_ieee_floats()              else any comparison with NaN may hold
 //   has_fused_multiply_add()       else `fma` may round twice
 //
@@ -26,6 +29,7 @@
 #include "math/floats-inl.h"
 #include "math/double_word-inl.h"
 #include "math/arithmetic-inl.h"
+#include "math/narrow_floats-inl.h"
 #include "math/division-inl.h"
 #include "math/exponential-inl.h"
 #include "math/logarithm-inl.h"
@@ -33,4 +37,6 @@
 #include "math/hyperbolic-inl.h"
 #include "math/angle_reduction-inl.h"
 #include "math/trigonometric-inl.h"
+#include "math/error_function-inl.h"
+#include "math/random-inl.h"
 // clang-format on

@@ -1,4 +1,4 @@
-// Powers, and the length of a hypotenuse.
+// Powers, roots, and the length of a hypotenuse.
 
 namespace strida::math::STRIDA_LANES {
 
@@ -41,6 +41,33 @@ V pow(V base, V exponent) {
   const auto unusual = [&] { result = unusual_pow(base, exponent, result); };
   rarely(is_not_positive_normal(base) | isnan(exponent), unusual, result);
   return result;
+}
+
+template <Floats V>
+V rsqrt(V x) {
+  return reciprocal(sqrt(x));
+}
+
+/// For `x` from 1/2 to 4. Newton's method needs no division for the reciprocal of the root.
+template <Floats V>
+V moderate_cbrt(V x) {
+  constexpr double third = 1.0 / 3;
+  V inverse = polynomial(x, inverse_cbrt_estimate<Number<V>>);
+  for (int step = 0; step < by_precision<Number<V>>(1, 2); ++step) {
+    inverse = fma(inverse * third, fma(-x * inverse, inverse * inverse, 1), inverse);
+  }
+  const V root = opaque(x * inverse * inverse);
+  return opaque(fma(residual(x, opaque(root * root), root), inverse * inverse * third, root));
+}
+
+template <Floats V>
+V cbrt(V x) {
+  const Scientific<V> parts = to_scientific(reinterpret<V>(magnitude_bits(x)));
+  const V exponent = convert<Number<V>>(convert<int32_t>(parts.exponent));
+  const Signed<V> thirds = round_product(exponent, 1.0 / 3).as_integer;
+  const Signed<V> left_over = parts.exponent - (thirds + thirds + thirds);
+  const V root = moderate_cbrt(opaque(parts.significand * power_of_two<V>(left_over)));
+  return select(isfinite(x) & !is_zero(x), flip_sign(root * power_of_two<V>(thirds), x), x);
 }
 
 template <Floats V>

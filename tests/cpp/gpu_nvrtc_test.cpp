@@ -157,12 +157,16 @@ TEST_F(Nvrtc, CompilesEveryOperation) {
         const OpInfo& row = op_table[index];
         if (!computes_in(row.domain, dtype)) continue;
         const DType result = row.result == OpInfo::Result::boolean ? bool_ : dtype;
-        keep(
-            apply(static_cast<Op>(index), dtype, result, row.arity == 1 ? Values{x} : Values{x, y}),
-            result);
+        Values operands(row.arity, y);
+        operands.front() = x;
+        keep(apply(static_cast<Op>(index), dtype, result, operands), result);
       }
       keep(apply(Op::where, dtype, dtype, {thread_index() > 3, x, y}), dtype);
       for (const DType other : native_dtypes) keep(apply(Op::cast, dtype, other, {x}), other);
+      for (const DType narrow : all_dtypes) {
+        if (is_floating(dtype) && is_narrow_float(narrow))
+          keep(apply(Op::cast, dtype, narrow, {x}), narrow);
+      }
     });
   }
 }

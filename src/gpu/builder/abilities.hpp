@@ -11,6 +11,7 @@ struct Abilities {
   bool subgroups = false;      ///< Native; without them the builder emulates them.
   bool ieee_floats = false;    ///< NaN compares, and `/`, `sqrt` and `fma` round, as in IEEE 754.
   bool math_library = false;   ///< `call_math_library` works, and is accurate over the whole range.
+  bool float16_casts = false;  ///< `to_float16` and `from_float16` work.
   bool narrow_stores = false;  ///< A lone 8- or 16-bit store needs no atomics.
   bool wide_atomics = false;   ///< Every atomic on int64 and uint64.
   bool float_atomics = false;  ///< `Atomic::add` on float32 and float64.

@@ -31,6 +31,7 @@ enum class Opcode : uint8_t {
   add, subtract, multiply, divide, remainder, bit_and, bit_or, bit_xor, shift_left, shift_right,
   equal, not_equal, less, less_equal, negate, bit_not, logical_not, select, convert, bitcast,
   min, max, abs, floor, ceil, trunc, round, sqrt, fma, count_ones, leading_zeros, trailing_zeros,
+  to_float16, from_float16,
   ballot, shuffle, call, read_variable, load, component, atomic, compare_exchange,
 
   // These give no value, though a variable is named by its declaration.

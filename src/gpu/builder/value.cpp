@@ -77,6 +77,25 @@ Value float_function(Opcode opcode, const Value& a) {
   return emit(opcode, a.type(), {a});
 }
 
+Value plain_bitcast(Value a, Type type) {
+  if (Recorder::plain_number(a) && is_wide(type)) {
+    a = with_type(a, is_float(a.type()) ? Type::f64 : Type::u64);
+  }
+  if (a.type() == type) return with_type(a, type);
+  if (!is_number(a.type()) || !is_number(type) || is_wide(a.type()) != is_wide(type)) {
+    reject_kernel(text("cannot bitcast {} to {}", type_name(a.type()), type_name(type)));
+  }
+  if (const auto bits = Recorder::constant_bits(a)) return Recorder::from_bits(type, *bits);
+  if (is_pair(type)) return Recorder::current().pair(type, low_word(a), high_word(a));
+  return emit(Opcode::bitcast, type, {a});
+}
+
+/// No compiler can know that the launch passes a zero.
+Value hidden_zero(Type type) {
+  const Value zero = Recorder::argument(Type::u32, Kernel::zero_word);
+  return is_wide(type) ? join_words(zero, zero) : zero;
+}
+
 }  // namespace
 
 Value constant(Type type, Scalar number) {
@@ -192,17 +211,13 @@ Value convert(Value a, Type type) {
   return emit(Opcode::convert, type, {a});
 }
 
+// NVIDIA's Vulkan compiler may do an operation on the sign bit of a float64 as arithmetic, which
+// leaves a NaN's sign as it was. So it must not see where the bits come from.
 Value bitcast(Value a, Type type) {
-  if (Recorder::plain_number(a) && is_wide(type)) {
-    a = with_type(a, is_float(a.type()) ? Type::f64 : Type::u64);
-  }
-  if (a.type() == type) return with_type(a, type);
-  if (!is_number(a.type()) || !is_number(type) || is_wide(a.type()) != is_wide(type)) {
-    reject_kernel(text("cannot bitcast {} to {}", type_name(a.type()), type_name(type)));
-  }
-  if (const auto bits = Recorder::constant_bits(a)) return Recorder::from_bits(type, *bits);
-  if (is_pair(type)) return Recorder::current().pair(type, low_word(a), high_word(a));
-  return emit(Opcode::bitcast, type, {a});
+  const Value bits = plain_bitcast(a, type);
+  const bool exposes_float64 =
+      a.type() == Type::f64 && type != Type::f64 && !Recorder::constant_bits(bits);
+  return exposes_float64 && !Recorder::current().abilities.ieee_floats ? opaque(bits) : bits;
 }
 
 Value low_word(Value a) {
@@ -248,14 +263,16 @@ Value fma(Value a, Value b, Value c) {
   return emit(Opcode::fma, a.type(), {a, b, c});
 }
 
-// No compiler can know that the launch passes a zero.
+Value to_float16(Value a) { return emit(Opcode::to_float16, Type::u32, {with_type(a, Type::f32)}); }
+Value from_float16(Value bits) {
+  return emit(Opcode::from_float16, Type::f32, {with_type(bits, Type::u32)});
+}
+
 Value opaque(Value a) {
   const Type type = a.type();
   if (is_float(type) && Recorder::current().abilities.ieee_floats) return a;
-  const Value zero = Recorder::argument(Type::u32, Kernel::zero_word);
-  if (type == Type::boolean) return a ^ (zero != 0);
-  const Value bits = bitcast(a, unsigned_type(type));
-  return bitcast(bits ^ (is_wide(type) ? join_words(zero, zero) : zero), type);
+  if (type == Type::boolean) return a ^ (hidden_zero(Type::u32) != 0);
+  return bitcast(plain_bitcast(a, unsigned_type(type)) ^ hidden_zero(unsigned_type(type)), type);
 }
 
 Value call_math_library(const char* name, const Values& arguments) {

@@ -120,6 +120,10 @@ Value round(Value a);  ///< Halves to even.
 Value sqrt(Value a);
 Value fma(Value a, Value b, Value c);
 
+// Between an f32 and the bits of a float16; see `Abilities::float16_casts`.
+Value to_float16(Value a);
+Value from_float16(Value bits);
+
 /// `a`, hidden from the optimiser, so that `opaque(a + b) - a` is not simplified to `b`.
 Value opaque(Value a);
 

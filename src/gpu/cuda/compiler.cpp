@@ -112,6 +112,7 @@ Abilities abilities_of_device(int processors) {
           .subgroups = true,
           .ieee_floats = true,
           .math_library = true,
+          .float16_casts = true,
           .narrow_stores = true,
           .wide_atomics = true,
           .float_atomics = true,

@@ -7,6 +7,19 @@ namespace {
 
 using Space = Storage::Space;
 
+/// In assembly, since CUDA's headers may not be installed.
+constexpr std::string_view float16_functions = R"(__device__ inline uint to_float16(float x) {
+  unsigned short bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+  return bits;
+}
+__device__ inline float from_float16(uint bits) {
+  float x;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"((unsigned short)bits));
+  return x;
+}
+)";
+
 /// With a width appended, each number type's name is that of CUDA's vector of it.
 std::string_view spelling(Type type) {
   constexpr std::string_view names[] = {"bool",      "int",   "uint",  "longlong",
@@ -53,8 +66,10 @@ class CudaPrinter final : public Printer {
         "typedef unsigned uint;\n"
         "typedef long long longlong;\n"
         "typedef unsigned long long ulonglong;\n"
+        "{}"
         "struct Scalars {{ uint {}; }};\n"
         "extern \"C\" __global__ void __launch_bounds__({}) {}({}const Scalars scalars) {{\n{}",
+        float16_functions,
         join(kernel().scalar_words, ", ", [](int word) { return text("w{}", word); }),
         kernel().group_size, entry_point(kernel()), parameters, arrays);
   }
@@ -113,6 +128,10 @@ class CudaPrinter final : public Printer {
         return call("fabs", statement);
       case Opcode::round:
         return call("rint", statement);
+      case Opcode::to_float16:
+        return call("to_float16", statement);
+      case Opcode::from_float16:
+        return call("from_float16", statement);
       case Opcode::count_ones:
         return call("__popc", statement);
       case Opcode::leading_zeros:

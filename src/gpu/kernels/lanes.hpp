@@ -13,6 +13,7 @@ namespace strida::math::on_gpu {
 
 inline bool has_ieee_floats() { return gpu::abilities().ieee_floats; }
 inline bool has_fused_multiply_add() { return has_ieee_floats(); }
+inline bool has_float16_conversion() { return gpu::abilities().float16_casts; }
 
 struct LaneMask {
   gpu::Value raw;
@@ -97,11 +98,38 @@ Lane<To> convert(V x) {
   return Floats<V> || std::same_as<To, Number<V>> ? converted : Lane<To>::wrap(converted);
 }
 
+// The device's conversions drop the sign of a NaN.
+inline Lane<uint16_t> convert_to_float16(const Lane<float>& x) {
+  constexpr Bits sign_bit = float_format(float16).sign_bit();
+  return gpu::to_float16(x.raw) | ((reinterpret<Lane<uint32_t>>(x).raw >> 16) & sign_bit);
+}
+
+inline Lane<float> convert_from_float16(const Lane<uint16_t>& bits) {
+  constexpr Bits sign_bit = float_format(float16).sign_bit();
+  const gpu::Value converted = gpu::bitcast(gpu::from_float16(bits.raw), gpu::Type::u32);
+  return gpu::bitcast(converted | ((bits.raw & sign_bit) << 16), gpu::Type::f32);
+}
+
+inline Lane<uint32_t> low_word(const Lane<uint64_t>& x) { return gpu::low_word(x.raw); }
+inline Lane<uint32_t> high_word(const Lane<uint64_t>& x) { return gpu::high_word(x.raw); }
+inline Lane<uint64_t> join_words(const Lane<uint32_t>& low, const Lane<uint32_t>& high) {
+  return gpu::join_words(low.raw, high.raw);
+}
+
+inline std::array<Lane<uint32_t>, 2> multiply_words(const Lane<uint32_t>& a,
+                                                    const Lane<uint32_t>& b) {
+  if (!gpu::abilities().int64) return {a * b, gpu::multiply_high(a.raw, b.raw)};
+  const Lane<uint64_t> product = convert<uint64_t>(a) * convert<uint64_t>(b);
+  return {low_word(product), high_word(product)};
+}
+
 template <Floats V>
 LaneMask is_unordered(V a, V b) {
   if (has_ieee_floats()) return (a != a) | (b != b);
-  const auto size = [](V x) { return reinterpret<Signed<V>>(x) & Limits<Signed<V>>::max(); };
-  return max(size(a), size(b)) > pattern<V>(infinity<V>);
+  const auto is_nan = [](V x) {
+    return (reinterpret<Signed<V>>(x) & Limits<Signed<V>>::max()) > pattern<V>(infinity<V>);
+  };
+  return is_nan(a) | is_nan(b);
 }
 
 /// Mesa rounds and truncates a float64 by adding and subtracting, and then optimises that away.
