@@ -52,7 +52,7 @@ struct LinspaceOptions {
   bool endpoint = true;
 };
 /// `count` evenly spaced numbers from `start` to `stop`.
-Array linspace(double start, double stop, int64_t count, const LinspaceOptions& options = {});
+Array linspace(Scalar start, Scalar stop, int64_t count, const LinspaceOptions& options = {});
 
 struct EyeOptions {
   std::optional<int64_t> n_cols = {};

@@ -2,7 +2,8 @@
 
 #include "strida/array.hpp"
 
-// NaN of either sign ranks above every number, and -0.0 equals 0.0.
+// NaN of either sign ranks above every number, and -0.0 equals 0.0. Complex numbers rank by
+// their real parts, and then by their imaginary parts.
 
 namespace strida {
 

@@ -14,6 +14,7 @@
 #include "strida/io.hpp"
 #include "strida/linalg.hpp"
 #include "strida/manipulation.hpp"
+#include "strida/numeric.hpp"
 #include "strida/reduction.hpp"
 #include "strida/sorting.hpp"
 #include "strida/statistics.hpp"

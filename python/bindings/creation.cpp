@@ -73,7 +73,7 @@ void bind_patterns(nb::module_& module) {
       "`start, start + step, ...` up to but without `stop`. A lone number is the stop.");
   module.def(
       "linspace",
-      [](double start, double stop, int64_t count, MaybeDType dtype, MaybeDevice device,
+      [](Scalar start, Scalar stop, int64_t count, MaybeDType dtype, MaybeDevice device,
          bool endpoint) { return linspace(start, stop, count, {dtype, device, endpoint}); },
       "start"_a, "stop"_a, "num"_a, nb::kw_only(), "dtype"_a = nb::none(), "device"_a = nb::none(),
       "endpoint"_a = true, "`num` evenly spaced numbers from `start` to `stop`.");

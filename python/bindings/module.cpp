@@ -12,6 +12,8 @@ NB_MODULE(_core, module) {
   bind_array(module);
   bind_creation(module);
   bind_elementwise(module);
+  bind_complex(module);
+  bind_numeric(module);
   bind_manipulation(module);
   bind_reduction(module);
   bind_statistics(module);

@@ -17,6 +17,8 @@ void bind_devices(nb::module_& module);
 void bind_array(nb::module_& module);
 void bind_creation(nb::module_& module);
 void bind_elementwise(nb::module_& module);
+void bind_complex(nb::module_& module);
+void bind_numeric(nb::module_& module);
 void bind_manipulation(nb::module_& module);
 void bind_reduction(nb::module_& module);
 void bind_statistics(nb::module_& module);

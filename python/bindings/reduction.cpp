@@ -5,17 +5,6 @@
 namespace strida::python {
 namespace {
 
-void bind_total(nb::module_& module, const char* name,
-                Array (*function)(const Array&, const SumOptions&), const char* description) {
-  module.def(
-      name,
-      [function](const Array& x, const Axes& axis, std::optional<DType> dtype, bool keepdims) {
-        return function(x, {axis, dtype, keepdims});
-      },
-      "x"_a, "axis"_a = nb::none(), nb::kw_only(), "dtype"_a = nb::none(), "keepdims"_a = false,
-      description);
-}
-
 void bind_cumulative(nb::module_& module, const char* name,
                      Array (*function)(const Array&, const CumulativeOptions&),
                      const char* description) {
@@ -28,6 +17,17 @@ void bind_cumulative(nb::module_& module, const char* name,
 }
 
 }  // namespace
+
+void bind_total(nb::module_& module, const char* name,
+                Array (*function)(const Array&, const SumOptions&), const char* description) {
+  module.def(
+      name,
+      [function](const Array& x, const Axes& axis, std::optional<DType> dtype, bool keepdims) {
+        return function(x, {axis, dtype, keepdims});
+      },
+      "x"_a, "axis"_a = nb::none(), nb::kw_only(), "dtype"_a = nb::none(), "keepdims"_a = false,
+      description);
+}
 
 void bind_reduce(nb::module_& module, const char* name,
                  Array (*function)(const Array&, const ReduceOptions&), const char* description) {

@@ -36,6 +36,12 @@ void require_same_device(std::string_view function, const Array& a, const Array&
   }
 }
 
+void require_real(std::string_view function, const Array& x) {
+  if (is_complex(x.dtype())) {
+    fail<TypeError>("{}: expected real numbers, got {}", function, to_string(x.dtype()));
+  }
+}
+
 void require_integer(std::string_view function, std::string_view what, const Array& x) {
   if (!is_integer(x.dtype())) {
     fail<TypeError>("{}: expected integer {}, got {}", function, what, to_string(x.dtype()));
@@ -83,7 +89,12 @@ Bits checked_bits(std::string_view function, Scalar value, DType dtype) {
     fail<OverflowError>("{}: the integer {} is out of range for {}", function, digits,
                         to_string(dtype));
   }
-  return to_bits(value, dtype);
+  if (is_complex(value.dtype()) && !is_complex(dtype)) {
+    if (dtype == bool_) return value.as<double>() != 0 || value.imaginary() != 0 ? 1 : 0;
+    fail<TypeError>("{}: expected a real number for {}, got a complex one", function,
+                    to_string(dtype));
+  }
+  return to_bits(value, part_dtype(dtype));
 }
 
 Array storable_in(std::string_view function, const Array& model, const ArrayLike& value) {

@@ -15,6 +15,7 @@ int checked_axis(std::string_view function, int64_t axis, int rank);
 Dims checked_axes(std::string_view function, const Axes& axes, int rank);
 
 void require_same_device(std::string_view function, const Array& a, const Array& b);
+void require_real(std::string_view function, const Array& x);
 void require_integer(std::string_view function, std::string_view what, const Array& x);
 
 /// Refuses an array too large for the kernels that are not fused regions.
@@ -25,7 +26,8 @@ Shape broadcast_pair(std::string_view function, const Shape& a, const Shape& b);
 /// A view of `x` with this shape.
 Array broadcast_checked(std::string_view function, const Array& x, const Shape& shape);
 
-/// A number as an element of `dtype`. An integer that does not fit is an error, as in NumPy 2.
+/// A number as an element of `dtype`, or as the real part of one. An integer that does not fit is
+/// an error, as in NumPy 2.
 Bits checked_bits(std::string_view function, Scalar value, DType dtype);
 
 /// `value` in the dtype and on the device of `model`, to be stored in it.

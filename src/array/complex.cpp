@@ -3,8 +3,12 @@
 
 #include "strida/complex.hpp"
 
+#include <numbers>
+
 #include "array/arguments.hpp"
+#include "array/complex_parts.hpp"
 #include "array/join.hpp"
+#include "array/map.hpp"
 #include "strida/creation.hpp"
 #include "strida/elementwise.hpp"
 #include "strida/manipulation.hpp"
@@ -24,6 +28,26 @@ Array real(const Array& x) { return is_complex(x.dtype()) ? part_of(x, 0) : x; }
 
 Array imag(const Array& x) { return is_complex(x.dtype()) ? part_of(x, 1) : zeros_like(x); }
 
+Array conj(const Array& x) {
+  return is_complex(x.dtype()) ? assemble({real(x), -imag(x)}) : copy(x);
+}
+
+Array angle(const Array& x, const AngleOptions& options) {
+  const Array radians = atan2(imag(x), real(x));
+  return options.deg ? radians * (180 / std::numbers::pi) : radians;
+}
+
+Array assemble(const Parts& z) {
+  const Layout& layout = Handle::layout(z.real);
+  if (layout.rank() < 2 || is_contiguous(layout) || may_repeat(layout) ||
+      z.real.shape() != z.imag.shape()) {
+    return complex(z.real, z.imag);
+  }
+  const Dims order = axes_by_stride(layout.strides);
+  return permute_dims(complex(permute_dims(z.real, order), permute_dims(z.imag, order)),
+                      inverse_permutation(order));
+}
+
 Array complex(const Array& real_part, const Array& imaginary_part) {
   require_same_device("complex", real_part, imaginary_part);
   if (is_complex(real_part.dtype()) || is_complex(imaginary_part.dtype())) {
@@ -32,7 +56,7 @@ Array complex(const Array& real_part, const Array& imaginary_part) {
   }
   const DType wanted =
       promote_types(promote_types(real_part.dtype(), imaginary_part.dtype()), complex64);
-  const DType dtype = supports(real_part.device(), wanted) ? wanted : complex64;
+  const DType dtype = available_dtype(wanted, real_part.device());
   const Shape shape = broadcast_pair("complex", real_part.shape(), imaginary_part.shape());
   std::vector<Piece> pieces;
   for (const Array& part : {real_part, imaginary_part}) {

@@ -1,7 +1,9 @@
 #include "strida/counting.hpp"
 
+#include "array/narrow.hpp"
 #include "array/rows.hpp"
 #include "plan/devices.hpp"
+#include "strida/complex.hpp"
 #include "strida/creation.hpp"
 #include "strida/elementwise.hpp"
 #include "strida/indexing.hpp"
@@ -64,19 +66,36 @@ void separate_nans(const Array& x, UniqueResult& found) {
   }
 }
 
-UniqueResult distinct_elements(const Array& x, bool wants_inverse, bool wants_counts,
-                               bool equal_nan) {
-  UniqueResult found = find_distinct(x, wants_inverse, wants_counts);
-  if (!equal_nan) separate_nans(x, found);
-  return found;
-}
-
 Array first_occurrences(const Array& inverse, int64_t distinct_count) {
   const int64_t size = inverse.size();
   const CreateOptions options{size <= INT32_MAX ? int32 : int64, inverse.device()};
   const Array first = scatter(full({distinct_count}, size, options), inverse, arange(size, options),
                               {.reduce = ScatterReduce::min});
   return astype(first, int64, {.copy = false});
+}
+
+/// Complex numbers are told apart by one integer made of the ranks of their parts.
+UniqueResult distinct_complex(const Array& x, bool wants_counts, bool equal_nan) {
+  const Array flat = reshape(x, {x.size()});
+  const UniqueResult reals = find_distinct(real(flat), true, false);
+  const UniqueResult imaginaries = find_distinct(imag(flat), true, false);
+  const Array key =
+      *reals.inverse_indices * imaginaries.values.size() + *imaginaries.inverse_indices;
+  const Array nan_key = arange(x.size(), {int64, x.device()}) * (equal_nan ? 0 : 1) +
+                        reals.values.size() * imaginaries.values.size();
+  UniqueResult found = find_distinct(where(isnan(flat), nan_key, key), true, wants_counts);
+  found.values = take(flat, first_occurrences(*found.inverse_indices, found.values.size()));
+  return found;
+}
+
+UniqueResult distinct_elements(const Array& x, bool wants_inverse, bool wants_counts,
+                               bool equal_nan) {
+  if (is_complex(x.dtype())) return distinct_complex(x, wants_counts, equal_nan);
+  const Array wide = widened(x);
+  UniqueResult found = find_distinct(wide, wants_inverse, wants_counts);
+  if (!equal_nan) separate_nans(wide, found);
+  found.values = narrowed(found.values, x.dtype());
+  return found;
 }
 
 /// One integer for each row of a matrix, in the rows' lexicographic order. Each round replaces
@@ -109,6 +128,15 @@ UniqueResult distinct_slices(const Array& x, int axis, const UniqueOptions& opti
 }  // namespace
 
 ModeResult mode(const Array& x, const ModeOptions& options) {
+  if (is_narrow_float(x.dtype())) {
+    const auto [values, counts] = mode(widened(x), options);
+    return {narrowed(values, x.dtype()), counts};
+  }
+  if (is_complex(x.dtype())) {
+    const UniqueResult found = unique(x, {.return_inverse = true});
+    const auto [ranks, counts] = mode(*found.inverse_indices, options);
+    return {take(found.values, ranks), counts};
+  }
   const int axis = options.axis ? checked_axis("mode", *options.axis, x.ndim()) : 0;
   const Array rows = options.axis ? dense_rows(x, axis) : dense(reshape(x, {x.size()}));
   if (rows.shape(-1) == 0) {

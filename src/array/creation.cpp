@@ -3,7 +3,9 @@
 #include <cmath>
 
 #include "array/arguments.hpp"
+#include "array/map.hpp"
 #include "plan/devices.hpp"
+#include "strida/complex.hpp"
 #include "strida/elementwise.hpp"
 #include "strida/manipulation.hpp"
 
@@ -15,10 +17,10 @@ struct Placement {
   Device device;
 };
 
-/// `natural` is the dtype when none is given; float64 stands for the device's default float.
+/// `natural` is the dtype when none is given, as far as the device has it.
 Placement resolve(const CreateOptions& options, DType natural) {
   const Device device = options.device ? *options.device : default_device();
-  return {options.dtype.value_or(natural == float64 ? default_float(device) : natural), device};
+  return {options.dtype ? *options.dtype : available_dtype(natural, device), device};
 }
 
 CreateOptions like(const Array& x, const CreateOptions& options) {
@@ -48,8 +50,7 @@ Array copy_from_host(const void* data, DType dtype, const Layout& layout) {
       dtype == bool_ ? uint8 : dtype, {span});
   // `borrowed` is held until the copy is made, so the planner never reuses its buffer.
   const Array view = Handle::view(borrowed, {layout.shape, layout.strides, layout.offset - first});
-  Input input[] = {view};
-  Array result = record_array(make_node(Node::Kind::map, dtype, Device(), layout.shape), input);
+  Array result = copy(astype(view, dtype, {.copy = false}));
   computed(result);
   return result;
 }
@@ -69,6 +70,13 @@ int64_t count_steps(Scalar start, Scalar stop, Scalar step, bool are_integers) {
     fail<ValueError>("arange: expected a finite number of steps that fits 64 bits");
   }
   return count > 0 ? static_cast<int64_t>(count) : 0;
+}
+
+Array evenly_spaced(double start, double stop, const Array& positions, bool endpoint) {
+  const int64_t intervals = endpoint ? positions.size() - 1 : positions.size();
+  const double step = intervals > 0 ? (stop - start) / static_cast<double>(intervals) : 0;
+  const Array values = astype(positions, default_float(positions.device())) * step + start;
+  return endpoint && intervals > 0 ? where(positions == intervals, stop, values) : values;
 }
 
 }  // namespace
@@ -95,6 +103,11 @@ Array ones(const Shape& shape, const CreateOptions& options) { return full(shape
 
 Array full(const Shape& shape, Scalar value, const CreateOptions& options) {
   const auto [dtype, device] = resolve(options, value.dtype());
+  if (is_complex(dtype)) {
+    const CreateOptions of_parts{part_dtype(dtype), device};
+    return complex(full(shape, value.as<double>(), of_parts),
+                   full(shape, value.imaginary(), of_parts));
+  }
   NodeRef node = make_node(Node::Kind::constant, dtype, device, shape);
   node->constant = checked_bits("full", value, dtype);
   return record_array(std::move(node), {});
@@ -114,6 +127,9 @@ Array full_like(const Array& x, Scalar value, const CreateOptions& options) {
 }
 
 Array arange(Scalar start, Scalar stop, Scalar step, const CreateOptions& options) {
+  if (is_complex(start.dtype()) || is_complex(stop.dtype()) || is_complex(step.dtype())) {
+    fail<TypeError>("arange: expected real numbers, got a complex one");
+  }
   const bool are_integers =
       start.dtype() != float64 && stop.dtype() != float64 && step.dtype() != float64;
   const auto [dtype, device] = resolve(options, are_integers ? int64 : float64);
@@ -135,15 +151,20 @@ Array arange(Scalar start, Scalar stop, Scalar step, const CreateOptions& option
 
 Array arange(Scalar stop, const CreateOptions& options) { return arange(0, stop, 1, options); }
 
-Array linspace(double start, double stop, int64_t count, const LinspaceOptions& options) {
+Array linspace(Scalar start, Scalar stop, int64_t count, const LinspaceOptions& options) {
   if (count < 0) fail<ValueError>("linspace: expected a count of at least 0, got {}", count);
-  const auto [dtype, device] = resolve({options.dtype, options.device}, float64);
-  const int64_t intervals = options.endpoint ? count - 1 : count;
-  const double step = intervals > 0 ? (stop - start) / static_cast<double>(intervals) : 0;
+  const bool has_complex_end = is_complex(start.dtype()) || is_complex(stop.dtype());
+  const auto [dtype, device] =
+      resolve({options.dtype, options.device}, has_complex_end ? complex128 : float64);
   const Array positions = iota(count, device);
-  Array values = astype(positions, default_float(device)) * step + start;
-  if (options.endpoint && count > 1) values = where(positions == intervals, stop, values);
-  return astype(is_integer(dtype) ? floor(values) : values, dtype, {.copy = false});
+  Array values = evenly_spaced(start.as<double>(), stop.as<double>(), positions, options.endpoint);
+  if (has_complex_end) {
+    values = complex(
+        values, evenly_spaced(start.imaginary(), stop.imaginary(), positions, options.endpoint));
+  } else if (is_integer(dtype)) {
+    values = floor(values);
+  }
+  return astype(values, dtype, {.copy = false});
 }
 
 Array eye(int64_t n_rows, const EyeOptions& options) {

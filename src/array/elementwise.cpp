@@ -4,25 +4,15 @@
 #include <cmath>
 
 #include "array/arguments.hpp"
+#include "array/complex_parts.hpp"
+#include "array/map.hpp"
 #include "strida/creation.hpp"
 #include "strida/manipulation.hpp"
 
 namespace strida {
 namespace {
 
-using Operands = std::span<const ArrayLike>;
 using Inputs = boost::container::small_vector<Input, 3>;
-
-const Array& first_array(std::string_view function, Operands operands) {
-  const auto found = std::ranges::find_if(operands, &ArrayLike::array);
-  if (found == operands.end())
-    fail<TypeError>("{}: expected at least one array, got only numbers", function);
-  for (const ArrayLike& operand : operands) {
-    if (operand.array() != nullptr)
-      require_same_device(function, *found->array(), *operand.array());
-  }
-  return *found->array();
-}
 
 /// NumPy 2's rule: a plain number counts only when it is of a higher kind than every array.
 DType promote(Operands operands, Device device) {
@@ -35,17 +25,17 @@ DType promote(Operands operands, Device device) {
       weak = std::max(weak, operand.scalar().dtype());
     }
   }
-  if (weak == float64 && !is_floating(strong)) return default_float(device);
-  if (strong == float64) return default_float(device);
-  return strong == bool_ ? weak : strong;
+  if (is_inexact(weak) && !is_inexact(strong)) return available_dtype(weak, device);
+  if (is_complex(weak)) return promote_types(strong, complex64);
+  return available_dtype(strong == bool_ ? weak : strong, device);
 }
 
 DType computing_dtype(Op op, Operands operands, Device device) {
   const Domain domain = info(op).domain;
   if (domain == Domain::logical) return bool_;
   const DType common = promote(operands, device);
-  if (computes_in(domain, common)) return common;
-  if (domain == Domain::real && itemsize(common) <= 2) return float32;
+  if (is_complex(common) || computes_in(domain, common)) return common;
+  if (domain == Domain::real && itemsize(common) <= 2) return promote_types(common, float16);
   if (domain == Domain::real || domain == Domain::quotient) return default_float(device);
   if (common == bool_ && domain != Domain::signable) return int8;
   fail<TypeError>("{}: expected {}, got {}", info(op).name,
@@ -71,11 +61,7 @@ std::optional<Dims> shared_order(const Inputs& inputs, int64_t size) {
 /// Records `op` of operands that are cast to `dtype`, but for the condition of `where`.
 Array record_map(Op op, Operands operands, DType dtype, DType result, Device device) {
   const std::string_view function = info(op).name;
-  Shape shape;
-  for (const ArrayLike& operand : operands) {
-    if (operand.array() != nullptr)
-      shape = broadcast_pair(function, shape, operand.array()->shape());
-  }
+  Shape shape = common_shape(function, operands);
   boost::container::small_vector<Array, 3> casts;
   Inputs inputs;
   for (const ArrayLike& operand : operands) {
@@ -103,8 +89,6 @@ Array record_map(Op op, Operands operands, DType dtype, DType result, Device dev
   Array mapped = record_array(std::move(node), {inputs.data(), inputs.size()});
   return order ? permute_dims(mapped, inverse_permutation(*order)) : mapped;
 }
-
-Array apply(Op op, Operands operands);
 
 Array apply(Op op, const ArrayLike& a, const ArrayLike& b) {
   const ArrayLike operands[] = {a, b};
@@ -149,23 +133,72 @@ std::optional<Array> power_by_products(const Array& x, Scalar exponent, DType dt
   return power == 2 ? square(base) : power == 3 ? square(base) * base : square(square(base));
 }
 
-Array apply(Op op, Operands operands) {
-  const OpInfo& row = info(op);
-  const Array& model = first_array(row.name, operands);
-  if (row.domain == Domain::rounding && !is_floating(model.dtype()))
-    return astype(model, model.dtype());
-  const bool gives_bool = row.result == OpInfo::Result::boolean;
-  if (gives_bool && row.arity == 2) {
-    if (auto exact = compare_across_ranges(op, operands[0], operands[1])) return *exact;
-  }
-  const DType dtype = computing_dtype(op, operands, model.device());
+/// `op` of operands that are promoted to `dtype`.
+Array apply_in(DType dtype, Op op, Operands operands, Device device) {
+  if (is_narrow_float(dtype)) return apply_narrow(op, operands, dtype);
+  if (is_complex(dtype)) return apply_complex(op, operands, dtype, device);
   if (op == Op::pow && operands[1].array() == nullptr) {
-    if (auto product = power_by_products(model, operands[1].scalar(), dtype)) return *product;
+    if (auto product = power_by_products(*operands[0].array(), operands[1].scalar(), dtype))
+      return *product;
   }
-  return record_map(op, operands, dtype, gives_bool ? bool_ : dtype, model.device());
+  const bool gives_bool = info(op).result == OpInfo::Result::boolean;
+  return record_map(op, operands, dtype, gives_bool ? bool_ : dtype, device);
+}
+
+Array cast_complex(const Array& x, DType dtype) {
+  if (dtype == bool_) return x != 0;
+  if (!is_complex(dtype)) {
+    fail<TypeError>(
+        "astype: expected a complex dtype or bool for {}, got {}; take real(x) or abs(x)",
+        to_string(x.dtype()), to_string(dtype));
+  }
+  const auto cast = [&](const Array& part) {
+    return astype(part, part_dtype(dtype), {.copy = false});
+  };
+  return assemble({cast(real(x)), cast(imag(x))});
+}
+
+/// Back ends cast a narrow float only to and from float32 and float64.
+bool needs_float32_between(DType from, DType to) {
+  const auto is_wide = [](DType dtype) { return dtype == float32 || dtype == float64; };
+  return from != to && (is_narrow_float(from) || is_narrow_float(to)) && !is_wide(from) &&
+         !is_wide(to);
 }
 
 }  // namespace
+
+const Array& first_array(std::string_view function, Operands operands) {
+  const auto found = std::ranges::find_if(operands, &ArrayLike::array);
+  if (found == operands.end())
+    fail<TypeError>("{}: expected at least one array, got only numbers", function);
+  for (const ArrayLike& operand : operands) {
+    if (operand.array() != nullptr)
+      require_same_device(function, *found->array(), *operand.array());
+  }
+  return *found->array();
+}
+
+Shape common_shape(std::string_view function, Operands operands) {
+  Shape shape;
+  for (const ArrayLike& operand : operands) {
+    if (operand.array() != nullptr && operand.array()->shape() != shape)
+      shape = broadcast_pair(function, shape, operand.array()->shape());
+  }
+  return shape;
+}
+
+Array apply(Op op, Operands operands) {
+  const OpInfo& row = info(op);
+  const Array& model = first_array(row.name, operands);
+  if (op == Op::where)
+    return apply_in(promote(operands.subspan(1), model.device()), op, operands, model.device());
+  if (row.domain == Domain::rounding && !is_inexact(model.dtype()))
+    return astype(model, model.dtype());
+  if (row.result == OpInfo::Result::boolean && row.arity == 2) {
+    if (auto exact = compare_across_ranges(op, operands[0], operands[1])) return *exact;
+  }
+  return apply_in(computing_dtype(op, operands, model.device()), op, operands, model.device());
+}
 
 #define UNARY(name, ...)                   \
   Array name(const Array& x) {             \
@@ -178,12 +211,11 @@ Array apply(Op op, Operands operands) {
 
 Array where(const Array& condition, const ArrayLike& a, const ArrayLike& b) {
   const ArrayLike operands[] = {condition, a, b};
-  const Device device = first_array("where", operands).device();
-  const DType dtype = promote(Operands(operands).subspan(1), device);
-  return record_map(Op::where, operands, dtype, dtype, device);
+  return apply(Op::where, operands);
 }
 
 Array clip(const Array& x, const ClipOptions& options) {
+  require_real("clip", x);
   // A number beyond an integer dtype's range on the open side bounds nothing.
   const auto binds = [&](const std::optional<ArrayLike>& bound, double side) {
     if (!bound || bound->array() != nullptr) return bound.has_value();
@@ -192,11 +224,14 @@ Array clip(const Array& x, const ClipOptions& options) {
            number.as<double>() * side < 0;
   };
   const Array raised = binds(options.min, -1) ? maximum(x, *options.min) : astype(x, x.dtype());
-  return binds(options.max, 1) ? minimum(raised, *options.max) : raised;
+  const Array clipped = binds(options.max, 1) ? minimum(raised, *options.max) : raised;
+  return astype(clipped, x.dtype(), {.copy = false});
 }
 
 Array astype(const Array& x, DType dtype, const CastOptions& options) {
   if (dtype == x.dtype() && !options.copy) return x;
+  if (is_complex(x.dtype()) || is_complex(dtype)) return cast_complex(x, dtype);
+  if (needs_float32_between(x.dtype(), dtype)) return astype(astype(x, float32), dtype);
   const ArrayLike operand(x);
   return record_map(Op::cast, {&operand, 1}, x.dtype(), dtype, x.device());
 }

@@ -1,4 +1,6 @@
 #include "array/arguments.hpp"
+#include "array/complex_products.hpp"
+#include "array/narrow.hpp"
 #include "strida/elementwise.hpp"
 #include "strida/linalg.hpp"
 #include "strida/manipulation.hpp"
@@ -66,6 +68,20 @@ Array composed_product(const Array& a, const Array& b) {
   return sum(expand_dims(a, -1) * expand_dims(b, -3), {.axis = -2, .dtype = a.dtype()});
 }
 
+/// The product of two stacks of matrices, in `dtype`.
+Array stacked_product(const Array& a, const Array& b, DType dtype) {
+  if (is_narrow_float(dtype)) return narrowed(stacked_product(a, b, float32), dtype);
+  const Shape batch =
+      broadcast_pair("matmul", a.shape().slice(0, a.ndim() - 2), b.shape().slice(0, b.ndim() - 2));
+  const Array left = astype(a, is_complex(a.dtype()) ? dtype : part_dtype(dtype), {.copy = false});
+  const Array right = astype(b, dtype, {.copy = false});
+  const bool is_dot = a.shape(-2) == 1 && b.shape(-1) == 1;
+  const bool suits_blas =
+      is_inexact(dtype) && a.size() != 0 && b.size() != 0 && !is_dot && a.shape(-1) > 1;
+  if (!suits_blas) return composed_product(left, right);
+  return is_complex(dtype) ? complex_matmul(left, right) : float_product(left, right, batch);
+}
+
 }  // namespace
 
 Array matmul(const Array& a, const Array& b) {
@@ -75,16 +91,8 @@ Array matmul(const Array& a, const Array& b) {
                      to_string(a.shape()), to_string(b.shape()));
   }
   const ArrayLike operands[] = {a, b};
-  const DType dtype = result_type(operands);
-  const Array left = astype(a.ndim() == 1 ? expand_dims(a, 0) : a, dtype, {.copy = false});
-  const Array right = astype(b.ndim() == 1 ? expand_dims(b, 1) : b, dtype, {.copy = false});
-  const Shape batch = broadcast_pair("matmul", left.shape().slice(0, left.ndim() - 2),
-                                     right.shape().slice(0, right.ndim() - 2));
-
-  const bool is_dot = left.shape(-2) == 1 && right.shape(-1) == 1;
-  const bool suits_blas =
-      is_floating(dtype) && left.size() != 0 && right.size() != 0 && !is_dot && left.shape(-1) > 1;
-  Array product = suits_blas ? float_product(left, right, batch) : composed_product(left, right);
+  Array product = stacked_product(a.ndim() == 1 ? expand_dims(a, 0) : a,
+                                  b.ndim() == 1 ? expand_dims(b, 1) : b, result_type(operands));
   if (a.ndim() == 1) product = squeeze(product, -2);
   return b.ndim() == 1 ? squeeze(product, -1) : product;
 }

@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "array/arguments.hpp"
+#include "array/complex_parts.hpp"
+#include "array/complex_products.hpp"
+#include "array/narrow.hpp"
 #include "strida/creation.hpp"
 #include "strida/elementwise.hpp"
 #include "strida/manipulation.hpp"
@@ -12,6 +15,10 @@ namespace {
 
 Array reduce(std::string_view function, Reduction reduction, const Array& x, const Axes& axis,
              bool keepdims) {
+  if (is_complex(x.dtype()) && reduction == Reduction::sum) {
+    return on_each_part(
+        x, [&](const Array& part) { return reduce(function, reduction, part, axis, keepdims); });
+  }
   Dims reduced = checked_axes(function, axis, x.ndim());
   std::ranges::sort(reduced);
   Layout rows = permuted(Handle::layout(x), order_ending_with(x.ndim(), reduced));
@@ -24,6 +31,11 @@ Array reduce(std::string_view function, Reduction reduction, const Array& x, con
       return full(shape, length == 0 ? identity_of(reduction, dtype) : 0, {dtype, x.device()});
     }
     if (length == 1) return astype(squeeze(x, reduced), dtype);
+    if (is_complex(dtype)) {
+      Shape flat = shape;
+      flat.push_back(length);
+      return complex_product(reshape(Handle::view(x, rows), flat));
+    }
     NodeRef node = make_node(Node::Kind::reduce, dtype, x.device(), shape);
     node->reduction = reduction;
     Input input[] = {{x, std::move(rows)}};
@@ -34,23 +46,25 @@ Array reduce(std::string_view function, Reduction reduction, const Array& x, con
 
 Array extreme(Reduction reduction, const Array& x, const ReduceOptions& options) {
   const std::string_view function = to_string(reduction);
+  require_real(function, x);
   if (permuted(x.shape(), checked_axes(function, options.axis, x.ndim())).product() == 0) {
     fail<ValueError>("{}: expected elements along the reduced axes, got shape {}", function,
                      to_string(x.shape()));
   }
-  return reduce(function, reduction, x, options.axis, options.keepdims);
+  return narrowed(reduce(function, reduction, widened(x), options.axis, options.keepdims),
+                  x.dtype());
 }
 
 /// Runs `accumulate` in the dtype that a sum or product of `x` should have. Narrow integers wrap
-/// the same way in 32 bits, which is all that back ends need then.
+/// the same way in 32 bits, and narrow floats are rounded once, so back ends need nothing narrower.
 template <class Accumulate>
 Array in_accumulator(const Array& x, const std::optional<DType>& requested, Accumulate accumulate) {
-  const DType natural = is_floating(x.dtype())           ? x.dtype()
+  const DType natural = is_inexact(x.dtype())            ? x.dtype()
                         : is_unsigned_integer(x.dtype()) ? uint64
                                                          : int64;
   const DType dtype = requested.value_or(natural);
-  const Array terms = astype(astype(x, dtype, {.copy = false}), itemsize(dtype) < 4 ? int32 : dtype,
-                             {.copy = false});
+  const DType accumulator = itemsize(dtype) >= 4 ? dtype : is_floating(dtype) ? float32 : int32;
+  const Array terms = astype(astype(x, dtype, {.copy = false}), accumulator, {.copy = false});
   return astype(accumulate(terms), dtype, {.copy = false});
 }
 
@@ -65,6 +79,11 @@ Array total(Reduction reduction, const Array& x, const SumOptions& options) {
 
 Array scan(const char* function, Reduction reduction, const Array& x, int axis) {
   if (x.shape()[axis] <= 1) return copy(x);
+  if (is_complex(x.dtype())) {
+    if (reduction == Reduction::prod)
+      return moveaxis(complex_running_product(moveaxis(x, axis, -1)), -1, axis);
+    return from_parts(scan(function, reduction, as_parts(dense(x)), axis), x.dtype());
+  }
   require_kernel_size(function, x.device(), x.size(), itemsize(x.dtype()));
   const ScanCall sizes{reduction, x.dtype(), x.shape().slice(0, axis).product(), x.shape()[axis],
                        x.shape().slice(axis + 1, x.ndim()).product()};

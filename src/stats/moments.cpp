@@ -1,47 +1,44 @@
 #include <algorithm>
 
-#include "array/arguments.hpp"
-#include "strida/elementwise.hpp"
+#include "array/narrow.hpp"
+#include "stats/samples.hpp"
+#include "strida/complex.hpp"
 #include "strida/statistics.hpp"
 
 namespace strida {
 namespace {
 
-Array as_floating(const Array& x) {
-  return is_floating(x.dtype()) ? x : astype(x, default_float(x.device()));
+Array squared_modulus(const Array& x) {
+  return is_complex(x.dtype()) ? square(real(x)) + square(imag(x)) : square(x);
 }
 
-double reduced_count(std::string_view function, const Array& x, const Axes& axis) {
-  return static_cast<double>(permuted(x.shape(), checked_axes(function, axis, x.ndim())).product());
-}
-
+/// Not yet rounded to a narrow dtype.
 Array variance(std::string_view function, const Array& x, const VarianceOptions& options) {
   const double count = reduced_count(function, x, options.axis);
-  const Array values = as_floating(x);
+  const Array values = as_inexact(x);
   const Array deviations = values - mean(values, {.axis = options.axis, .keepdims = true});
   const Array squares =
-      sum(square(deviations), {.axis = options.axis, .keepdims = options.keepdims});
+      sum(squared_modulus(deviations), {.axis = options.axis, .keepdims = options.keepdims});
   return squares / std::max(count - options.correction, 0.0);
 }
 
 }  // namespace
 
-Array mean(const Array& x, const ReduceOptions& options) {
+Array mean(const Array& x, const SumOptions& options) {
   const double count = reduced_count("mean", x, options.axis);
-  return sum(as_floating(x), {.axis = options.axis, .keepdims = options.keepdims}) / count;
+  const Array terms = astype(x, options.dtype.value_or(x.dtype()), {.copy = false});
+  const Array result =
+      sum(as_inexact(terms), {.axis = options.axis, .keepdims = options.keepdims}) / count;
+  return options.dtype ? astype(result, *options.dtype, {.copy = false})
+                       : narrowed(result, x.dtype());
 }
 
-Array var(const Array& x, const VarianceOptions& options) { return variance("var", x, options); }
+Array var(const Array& x, const VarianceOptions& options) {
+  return narrowed(variance("var", x, options), x.dtype());
+}
 
 Array std(const Array& x, const VarianceOptions& options) {
-  return sqrt(variance("std", x, options));
-}
-
-Array softmax(const Array& x, const SoftmaxOptions& options) {
-  const Array values = as_floating(x);
-  if (reduced_count("softmax", x, options.axis) == 0) return exp(values);
-  const Array weights = exp(values - max(values, {.axis = options.axis, .keepdims = true}));
-  return weights / sum(weights, {.axis = options.axis, .keepdims = true});
+  return narrowed(sqrt(variance("std", x, options)), x.dtype());
 }
 
 }  // namespace strida
