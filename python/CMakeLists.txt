@@ -20,13 +20,18 @@ target_compile_options(_core PRIVATE ${warnings})
 target_link_libraries(_core PRIVATE strida)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN)
 
-nanobind_add_stub(strida_stubs MODULE strida._core OUTPUT ${package}/_core.pyi
-                  PYTHON_PATH ${CMAKE_CURRENT_BINARY_DIR} DEPENDS _core
-                  PATTERN_FILE ${CMAKE_CURRENT_SOURCE_DIR}/stub_patterns.txt)
-set_target_properties(strida_stubs PROPERTIES EXCLUDE_FROM_ALL ON)
+add_custom_target(strida_stubs)
+foreach(module IN ITEMS _core random special)
+  nanobind_add_stub(strida_stub_${module} MODULE strida.${module} OUTPUT ${package}/${module}.pyi
+                    PYTHON_PATH ${CMAKE_CURRENT_BINARY_DIR} DEPENDS _core
+                    PATTERN_FILE ${CMAKE_CURRENT_SOURCE_DIR}/stub_patterns.txt)
+  set_target_properties(strida_stub_${module} PROPERTIES EXCLUDE_FROM_ALL ON)
+  add_dependencies(strida_stubs strida_stub_${module})
+  list(APPEND stubs ${package}/${module}.pyi)
+endforeach()
 
 # What a wheel holds besides the Python source.
 if(SKBUILD)
   install(TARGETS _core strida LIBRARY DESTINATION strida COMPONENT python)
-  install(FILES ${package}/_core.pyi DESTINATION strida COMPONENT python)
+  install(FILES ${stubs} DESTINATION strida COMPONENT python)
 endif()

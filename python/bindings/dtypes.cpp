@@ -1,12 +1,12 @@
 #include <nanobind/stl/string.h>
 
 #include <iterator>
-#include <limits>
 
 #include "core/dtype.hpp"
 #include "core/error.hpp"
 #include "exchange.hpp"
 #include "strida/elementwise.hpp"
+#include "strida/limits.hpp"
 
 namespace strida::python {
 namespace {
@@ -39,42 +39,6 @@ DType dtype_of_argument(nb::handle object) {
   return array != nullptr ? array->dtype() : Convert<DType>::from(object);
 }
 
-struct FloatInfo {
-  DType dtype;
-  int bits;
-  double eps, max, min, smallest_normal;
-};
-
-FloatInfo float_info(nb::handle type) {
-  const DType dtype = dtype_of_argument(type);
-  if (!is_floating(dtype))
-    fail<ValueError>("finfo: expected a float dtype, got {}", to_string(dtype));
-  return visit_dtype(dtype, [&]<class T>(T) {
-    using Limits = std::numeric_limits<T>;
-    return FloatInfo{dtype,
-                     CHAR_BIT * itemsize(dtype),
-                     static_cast<double>(Limits::epsilon()),
-                     static_cast<double>(Limits::max()),
-                     static_cast<double>(Limits::lowest()),
-                     static_cast<double>(Limits::min())};
-  });
-}
-
-struct IntegerInfo {
-  DType dtype;
-  int bits;
-  uint64_t max;
-  int64_t min;
-};
-
-IntegerInfo integer_info(nb::handle type) {
-  const DType dtype = dtype_of_argument(type);
-  if (!is_integer(dtype))
-    fail<ValueError>("iinfo: expected an integer dtype, got {}", to_string(dtype));
-  return {dtype, CHAR_BIT * itemsize(dtype), highest_value(dtype).as<uint64_t>(),
-          lowest_value(dtype).as<int64_t>()};
-}
-
 bool is_of_kind(DType dtype, nb::handle kind) {
   if (nb::isinstance<nb::tuple>(kind)) {
     bool found = false;
@@ -88,7 +52,7 @@ bool is_of_kind(DType dtype, nb::handle kind) {
   if (name == "unsigned integer") return is_unsigned_integer(dtype);
   if (name == "integral") return is_integer(dtype);
   if (name == "real floating") return is_floating(dtype);
-  if (name == "complex floating") return false;
+  if (name == "complex floating") return is_complex(dtype);
   if (name == "numeric") return dtype != bool_;
   fail<ValueError>("isdtype: expected a kind such as \"integral\" or \"real floating\", got \"{}\"",
                    name);
@@ -145,17 +109,24 @@ void bind_limits(nb::module_& module) {
   nb::class_<FloatInfo>(module, "FloatInfo", "What `finfo` returns.")
       .def_ro("dtype", &FloatInfo::dtype)
       .def_ro("bits", &FloatInfo::bits)
+      .def_ro("precision", &FloatInfo::precision)
       .def_ro("eps", &FloatInfo::eps)
       .def_ro("max", &FloatInfo::max)
       .def_ro("min", &FloatInfo::min)
-      .def_ro("smallest_normal", &FloatInfo::smallest_normal);
+      .def_ro("smallest_normal", &FloatInfo::smallest_normal)
+      .def_ro("tiny", &FloatInfo::smallest_normal)
+      .def_ro("smallest_subnormal", &FloatInfo::smallest_subnormal);
   nb::class_<IntegerInfo>(module, "IntegerInfo", "What `iinfo` returns.")
       .def_ro("dtype", &IntegerInfo::dtype)
       .def_ro("bits", &IntegerInfo::bits)
       .def_ro("max", &IntegerInfo::max)
       .def_ro("min", &IntegerInfo::min);
-  module.def("finfo", float_info, "type"_a, "The limits of a float dtype, or of an array's.");
-  module.def("iinfo", integer_info, "type"_a, "The limits of an integer dtype, or of an array's.");
+  module.def(
+      "finfo", [](nb::handle type) { return finfo(dtype_of_argument(type)); }, "type"_a,
+      "The limits of a float dtype or of a complex one's parts, or of an array's.");
+  module.def(
+      "iinfo", [](nb::handle type) { return iinfo(dtype_of_argument(type)); }, "type"_a,
+      "The limits of an integer dtype, or of an array's.");
 }
 
 }  // namespace
@@ -169,7 +140,7 @@ std::optional<DType> dtype_named(std::string_view name) {
 
 DType Convert<DType>::from(nb::handle object) {
   if (const std::optional<DType> dtype = try_dtype(object)) return *dtype;
-  fail<TypeError>("dtype: expected bool, an integer type, float32 or float64, got {}",
+  fail<TypeError>("dtype: expected bool or an integer, float or complex dtype, got {}",
                   nb::repr(object).c_str());
 }
 
@@ -186,8 +157,7 @@ void bind_dtypes(nb::module_& module) {
              nb::sig("def result_type(*arrays_and_dtypes: object) -> DType"),
              "The dtype in which these arrays, dtypes and numbers are combined.");
   module.def(
-      "can_cast",
-      [](nb::handle from, DType to) { return promote_types(dtype_of_argument(from), to) == to; },
+      "can_cast", [](nb::handle from, DType to) { return can_cast(dtype_of_argument(from), to); },
       "from_"_a, "to"_a, "Whether promotion takes the dtype, or the array's, to `to`.");
   module.def("isdtype", is_of_kind, "dtype"_a, "kind"_a,
              "Whether `dtype` is of a kind such as \"integral\", is a given dtype, or matches any "

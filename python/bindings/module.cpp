@@ -1,5 +1,24 @@
 #include "module.hpp"
 
+#include <string>
+
+namespace strida::python {
+namespace {
+
+/// Makes `strida.<name>`, which can be imported although it has no file.
+nb::module_ add_submodule(nb::module_& core, const char* name, const char* description) {
+  const std::string path = std::string("strida.") + name;
+  PyObject* const added = PyImport_AddModule(path.c_str());
+  if (added == nullptr) nb::raise_python_error();
+  auto submodule = nb::borrow<nb::module_>(added);
+  submodule.doc() = description;
+  core.attr(name) = submodule;
+  return submodule;
+}
+
+}  // namespace
+}  // namespace strida::python
+
 NB_MODULE(_core, module) {
   using namespace strida::python;
   // The dtypes and the exception types live as long as the process.
@@ -23,4 +42,6 @@ NB_MODULE(_core, module) {
   bind_linalg(module);
   bind_evaluation(module);
   bind_io(module);
+  bind_random(add_submodule(module, "random", "Counter-based random numbers."));
+  bind_special(add_submodule(module, "special", "Special functions, with SciPy's names."));
 }

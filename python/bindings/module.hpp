@@ -28,6 +28,8 @@ void bind_counting(nb::module_& module);
 void bind_linalg(nb::module_& module);
 void bind_evaluation(nb::module_& module);
 void bind_io(nb::module_& module);
+void bind_random(nb::module_ module);
+void bind_special(nb::module_ module);
 
 /// The operators, indexing and length of `Array`. Slots spare the cost of a method lookup.
 const PyType_Slot* array_slots();

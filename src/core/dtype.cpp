@@ -45,9 +45,10 @@ DType promote_types(DType a, DType b) {
   if (is_complex(b))
     return promote_types(part_dtype(a), part_dtype(b)) == float64 ? complex128 : complex64;
   if (is_narrow_float(b)) {
-    // As in ml_dtypes: a narrow float holds 8-bit integers and narrower floats.
-    if (is_narrow_float(a)) return itemsize(a) > itemsize(b) ? a : float32;
-    return itemsize(a) == 1 ? b : promote_types(a, float32);
+    // The smallest float that holds both. Those of 16 bits hold every number of 8 bits.
+    if (itemsize(a) == 1) return itemsize(b) == 1 ? float16 : b;
+    if (is_narrow_float(a)) return itemsize(b) == 1 ? a : float32;
+    return promote_types(a, float32);
   }
   if (is_floating(b)) return b == float32 && itemsize(a) <= 2 ? float32 : float64;
   if (is_signed_integer(a) == is_signed_integer(b)) return b;

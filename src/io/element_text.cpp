@@ -6,6 +6,9 @@
 #include <limits>
 #include <optional>
 
+#include "core/dtype.hpp"
+#include "strida/limits.hpp"
+
 namespace strida::io {
 namespace {
 
@@ -13,6 +16,7 @@ namespace {
 constexpr int max_fraction_digits = 8;
 constexpr double smallest_positional = 1e-4;
 constexpr double widest_positional_ratio = 1e3;
+constexpr double positional_limit_narrow = 1e3;
 constexpr double positional_limit_float32 = 1e6;
 constexpr double positional_limit_in_array = 1e8;
 constexpr double positional_limit_alone = 1e16;
@@ -20,6 +24,11 @@ constexpr double positional_limit_alone = 1e16;
 /// "-1.25e+07" is {"-1", "25", "+07"}.
 struct Digits {
   std::string whole, fraction, exponent;
+
+  std::string joined() const {
+    return whole + (fraction.empty() ? "" : ".") + fraction + (exponent.empty() ? "" : "e") +
+           exponent;
+  }
 };
 
 /// With no `precision`, the fewest digits that read back as the same value.
@@ -45,9 +54,29 @@ Digits digits_of(Float value, std::chars_format notation, std::optional<int> pre
   return digits;
 }
 
-template <class Float>
-Digits short_digits(Float value, std::chars_format notation) {
-  Digits digits = digits_of(value, notation);
+double read_back(const Digits& digits) {
+  const std::string text = digits.joined();
+  double value = 0;
+  std::from_chars(text.data(), text.data() + text.size(), value);
+  return value;
+}
+
+/// The fewest digits that read back as the same element of `dtype`.
+Digits unique_digits(double value, DType dtype, std::chars_format notation) {
+  if (dtype == float64) return digits_of(value, notation);
+  if (dtype == float32) return digits_of(static_cast<float>(value), notation);
+  // More numbers round to a power of two from above than from below.
+  const double a_little_more = value * (1 + finfo(dtype).eps / 8);
+  for (int precision = 0;; ++precision) {
+    for (const double candidate : {value, a_little_more}) {
+      Digits digits = digits_of(candidate, notation, precision);
+      if (to_bits(read_back(digits), dtype) == to_bits(value, dtype)) return digits;
+    }
+  }
+}
+
+Digits short_digits(double value, DType dtype, std::chars_format notation) {
+  Digits digits = unique_digits(value, dtype, notation);
   if (digits.fraction.size() <= max_fraction_digits) return digits;
   digits = digits_of(value, notation, max_fraction_digits);
   digits.fraction.erase(digits.fraction.find_last_not_of('0') + 1);
@@ -58,39 +87,46 @@ std::string special_text(double value) {
   return std::isnan(value) ? "nan" : value < 0 ? "-inf" : "inf";
 }
 
-template <class Float>
-std::chars_format notation_for(std::span<const Scalar> elements) {
-  Float smallest = std::numeric_limits<Float>::infinity(), largest = 0;
+/// From here on, floats are shown with an exponent.
+double positional_limit(DType dtype, double for_float64) {
+  if (is_narrow_float(dtype)) return positional_limit_narrow;
+  return dtype == float32 ? positional_limit_float32 : for_float64;
+}
+
+std::chars_format notation_for(std::span<const Scalar> elements, DType dtype) {
+  double smallest = std::numeric_limits<double>::infinity(), largest = 0;
   for (const Scalar element : elements) {
-    const Float magnitude = std::abs(element.as<Float>());
+    const double magnitude = std::abs(element.as<double>());
     if (!std::isfinite(magnitude) || magnitude == 0) continue;
     smallest = std::min(smallest, magnitude);
     largest = std::max(largest, magnitude);
   }
-  const double limit =
-      std::same_as<Float, float> ? positional_limit_float32 : positional_limit_in_array;
-  const bool positional = largest < limit && smallest >= static_cast<Float>(smallest_positional) &&
-                          largest / smallest <= widest_positional_ratio;
+  const auto rounded = [dtype](double x) {
+    return from_bits(to_bits(x, dtype), dtype).as<double>();
+  };
+  const bool positional = largest < positional_limit(dtype, positional_limit_in_array) &&
+                          smallest >= rounded(smallest_positional) &&
+                          rounded(largest / smallest) <= widest_positional_ratio;
   return positional ? std::chars_format::fixed : std::chars_format::scientific;
 }
 
 /// Gives all the floats of an array the same room after the point, so that the points line up.
-template <class Float>
 class FloatStyle {
  public:
-  explicit FloatStyle(std::span<const Scalar> elements) : notation_(notation_for<Float>(elements)) {
+  FloatStyle(std::span<const Scalar> elements, DType dtype)
+      : dtype_(dtype), notation_(notation_for(elements, dtype)) {
     for (const Scalar element : elements) {
-      if (!std::isfinite(element.as<Float>())) continue;
-      const Digits digits = short_digits(element.as<Float>(), notation_);
+      if (!std::isfinite(element.as<double>())) continue;
+      const Digits digits = short_digits(element.as<double>(), dtype_, notation_);
       fraction_width_ = std::max(fraction_width_, digits.fraction.size());
       exponent_width_ = std::max(exponent_width_, digits.exponent.size());
     }
   }
 
   std::string operator()(Scalar element) const {
-    const Float value = element.as<Float>();
+    const double value = element.as<double>();
     if (!std::isfinite(value)) return special_text(value);
-    Digits digits = short_digits(value, notation_);
+    Digits digits = short_digits(value, dtype_, notation_);
     if (notation_ == std::chars_format::fixed) {
       digits.fraction.resize(fraction_width_, ' ');
       return digits.whole + '.' + digits.fraction;
@@ -103,24 +139,35 @@ class FloatStyle {
   }
 
  private:
+  DType dtype_;
   std::chars_format notation_;
   size_t fraction_width_ = 0;
   size_t exponent_width_ = 0;
 };
 
-template <class Float>
-std::string float_text(Float value) {
+/// A float outside an array, with no point if it is whole.
+std::string bare_text(double value, DType dtype) {
   if (!std::isfinite(value)) return special_text(value);
   const double magnitude = std::abs(value);
-  const double limit =
-      std::same_as<Float, float> ? positional_limit_float32 : positional_limit_alone;
-  if (magnitude == 0 || (magnitude >= smallest_positional && magnitude < limit)) {
-    const Digits digits = digits_of(value, std::chars_format::fixed);
-    return digits.whole + '.' + (digits.fraction.empty() ? "0" : digits.fraction);
-  }
-  const Digits digits = digits_of(value, std::chars_format::scientific);
-  return digits.whole + (digits.fraction.empty() ? "" : ".") + digits.fraction + 'e' +
-         digits.exponent;
+  const double limit = positional_limit(dtype, positional_limit_alone);
+  const bool positional = magnitude == 0 || (magnitude >= smallest_positional && magnitude < limit);
+  const auto notation = positional ? std::chars_format::fixed : std::chars_format::scientific;
+  return unique_digits(value, dtype, notation).joined();
+}
+
+std::string float_text(double value, DType dtype) {
+  const std::string text = bare_text(value, dtype);
+  return text.find_first_not_of("-0123456789") == std::string::npos ? text + ".0" : text;
+}
+
+std::string with_sign(const std::string& number) {
+  return number.starts_with('-') ? number : '+' + number;
+}
+
+std::string complex_text(Scalar element, DType part) {
+  const std::string real = bare_text(element.as<double>(), part);
+  const std::string imaginary = bare_text(element.imaginary(), part) + 'j';
+  return real == "0" ? imaginary : '(' + real + with_sign(imaginary) + ')';
 }
 
 template <class Style>
@@ -135,19 +182,33 @@ std::vector<std::string> right_aligned(std::span<const Scalar> elements, const S
   return words;
 }
 
+/// The real and the imaginary parts each have a style of their own.
+std::vector<std::string> aligned_complex_text(std::span<const Scalar> elements, DType part) {
+  std::vector<Scalar> imaginary_parts;
+  for (const Scalar element : elements) imaginary_parts.emplace_back(element.imaginary());
+  const FloatStyle style(imaginary_parts, part);
+  std::vector<std::string> endings =
+      right_aligned(imaginary_parts, [&style](Scalar number) { return with_sign(style(number)); });
+  std::vector<std::string> words = right_aligned(elements, FloatStyle(elements, part));
+  for (size_t i = 0; i < words.size(); ++i) {
+    words[i] += endings[i].insert(endings[i].find_last_not_of(' ') + 1, "j");
+  }
+  return words;
+}
+
 }  // namespace
 
 std::string scalar_text(Scalar element, DType dtype) {
   if (dtype == bool_) return element.as<bool>() ? "True" : "False";
-  if (dtype == float32) return float_text(element.as<float>());
-  if (dtype == float64) return float_text(element.as<double>());
+  if (is_complex(dtype)) return complex_text(element, part_dtype(dtype));
+  if (is_floating(dtype)) return float_text(element.as<double>(), dtype);
   return dtype == uint64 ? std::to_string(element.as<uint64_t>())
                          : std::to_string(element.as<int64_t>());
 }
 
 std::vector<std::string> aligned_text(std::span<const Scalar> elements, DType dtype) {
-  if (dtype == float32) return right_aligned(elements, FloatStyle<float>(elements));
-  if (dtype == float64) return right_aligned(elements, FloatStyle<double>(elements));
+  if (is_complex(dtype)) return aligned_complex_text(elements, part_dtype(dtype));
+  if (is_floating(dtype)) return right_aligned(elements, FloatStyle(elements, dtype));
   const size_t least_width = dtype == bool_ ? scalar_text(false, bool_).size() : 0;
   return right_aligned(
       elements, [dtype](Scalar element) { return scalar_text(element, dtype); }, least_width);

@@ -1,6 +1,5 @@
 // Lays arrays out as text, as NumPy does.
 
-#include <cstring>
 #include <ostream>
 
 #include "core/dtype.hpp"
@@ -35,9 +34,7 @@ std::vector<Scalar> elements_of(const Array& x) {
   std::vector<Scalar> elements;
   const int width = itemsize(x.dtype());
   for (size_t offset = 0; offset < bytes.size(); offset += width) {
-    Bits bits = 0;
-    std::memcpy(&bits, &bytes[offset], width);
-    elements.push_back(from_bits(bits, x.dtype()));
+    elements.push_back(read_element(&bytes[offset], x.dtype()));
   }
   return elements;
 }
@@ -115,7 +112,8 @@ std::string keywords(const Array& x) {
     text += (text.empty() ? "" : ", ") + keyword;
   };
   const bool is_empty = x.size() == 0;
-  const bool dtype_is_implied = x.dtype() == bool_ || x.dtype() == int64 || x.dtype() == float64;
+  const bool dtype_is_implied =
+      x.dtype() == bool_ || x.dtype() == int64 || x.dtype() == float64 || x.dtype() == complex128;
   if (is_summarised(x) || (is_empty && x.ndim() > 1)) add("shape=" + to_string(x.shape()));
   if (is_empty || !dtype_is_implied) add("dtype=" + std::string(to_string(x.dtype())));
   if (x.device() != Device()) add("device='" + to_string(x.device()) + "'");
@@ -138,7 +136,7 @@ std::string repr(const Array& x) {
   if (x.size() == 0) {
     text += "[]";
   } else if (x.ndim() == 0) {
-    text += is_floating(x.dtype()) ? io::aligned_text(elements_of(x), x.dtype())[0] : to_string(x);
+    text += is_inexact(x.dtype()) ? io::aligned_text(elements_of(x), x.dtype())[0] : to_string(x);
   } else {
     BracketWriter(x, text, ",", line_width - 1).write();
   }

@@ -26,13 +26,17 @@ MAX_ULP = 4
 COUNT = 10_000
 
 FAMILIES = {
-    "exponential": ["exp", "expm1", "sinh", "cosh", "tanh"],
+    "exponential": ["exp", "exp2", "expm1", "sinh", "cosh", "tanh"],
     "logarithm": ["log", "log2", "log10", "log1p"],
     "inverse hyperbolic": ["asinh", "acosh", "atanh"],
     "trigonometric": ["sin", "cos", "tan"],
     "inverse trigonometric": ["asin", "acos", "atan"],
-    "algebraic": ["sqrt", "reciprocal"],
+    "algebraic": ["sqrt", "rsqrt", "cbrt", "reciprocal"],
 }
+
+
+def exact_function(name):
+    return (lambda x: 1 / np.sqrt(x)) if name == "rsqrt" else getattr(np, name)
 
 
 def errors(names, device, *operands):
@@ -41,7 +45,7 @@ def errors(names, device, *operands):
     if np.finfo(np.longdouble).nmant <= limits.nmant:
         pytest.skip("long double is no more precise here")
     for name, got in evaluate(names, device, *operands).items():
-        exact = getattr(np, name)(*(operand.astype(np.longdouble) for operand in operands))
+        exact = exact_function(name)(*(operand.astype(np.longdouble) for operand in operands))
         error = ulp_error(got, exact)
         if flushes_subnormals(device):
             error[(exact != 0) & (np.abs(exact) < 2 * limits.tiny) & (got == 0)] = 0
@@ -73,6 +77,7 @@ def whole_range(rng, dtype):
         rng.uniform(-10, 10, COUNT),
         rng.uniform(-1.2, 1.2, COUNT) * np.log(limits.max),
         signs(rng) * 2 ** rng.uniform(-limits.nmant - 5, limits.nmant + 5, COUNT),
+        rng.uniform(-1.2, 1.2, COUNT) * limits.maxexp,
         signs(rng) * near(1, rng, dtype),
         signs(rng) * (np.log(limits.max) + rng.uniform(-3, 1, COUNT)),
     ]
@@ -130,6 +135,9 @@ def test_familiar_values_are_exact(device, dtype):
     base, exponent = np.meshgrid(np.arange(-15, 16), np.arange(7))
     check(sd.pow, base**exponent, base, exponent)
     check(sd.log2, np.arange(-120, 120), 2.0 ** np.arange(-120, 120))
+    check(sd.exp2, 2.0 ** np.arange(-120, 120), np.arange(-120, 120))
+    check(sd.cbrt, np.arange(-255, 256), np.arange(-255, 256) ** 3)
+    check(sd.rsqrt, 2.0 ** -np.arange(-60, 60), 4.0 ** np.arange(-60, 60))
     check(sd.log10, np.arange(11), 10 ** np.arange(11))
     check(sd.exp, [1, 0], [0, -np.inf])
     check(sd.cos, [1, -1], [0, np.pi])

@@ -14,6 +14,8 @@ LAYERS = [
     "plan",
     "array",
     "stats",
+    "random",
+    "special",
     "io",
 ]
 

@@ -72,3 +72,29 @@ def test_a_huge_broadcast_is_never_stored(device):
 
 def test_format_applies_to_a_single_number():
     assert f"{sd.asarray(2.345):.1f} {sd.asarray([1, 2])}" == "2.3 [1 2]"
+
+
+@pytest.mark.parametrize("dtype", ["complex64", "complex128"])
+def test_complex_numbers(rng, dtype):
+    parts = [0.0, -0.0, 1.0, -2.5, 0.1, 1e-7, 123456.0, 1e7, 1e20, np.nan, np.inf, -np.inf]
+    numbers = np.array([complex(real, imag) for real in parts for imag in parts], dtype)
+    for number in numbers:
+        assert_prints_alike(np.array(number))
+        assert_prints_alike(np.append(number, rng.choice(numbers, 2)))
+    for shape in SHAPES + LARGE_SHAPES:
+        assert_prints_alike(np.asarray(sample(rng, shape, "float64") * (1 - 2.3j), dtype))
+
+
+def test_every_float16(rng):
+    values = np.arange(2**15, dtype="uint16").view("float16")
+    x = sd.asarray(values, device="cpu")
+    assert [str(x[i]) for i in range(x.size)] == [str(value) for value in values]
+    for start in rng.integers(0, 2**15, 300):
+        assert_prints_alike(-values[start :: rng.integers(1, 2000)][:9])
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", "float8_e4m3fn", "float8_e5m2"])
+def test_other_narrow_floats_print_like_float16(dtype):
+    x = sd.asarray([0.1, -1.5, 96], dtype=dtype, device="cpu")
+    assert repr(x[1:]) == f"Array([-1.5, 96. ], dtype={dtype})"
+    assert str(x[0]) == ("0.09" if dtype == "float8_e5m2" else "0.1")

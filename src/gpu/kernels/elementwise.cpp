@@ -85,4 +85,16 @@ Value apply(Op op, DType operand, DType result, const Values& arguments) {
   return result == bool_ && value.type() != Type::boolean ? value != 0 : value;
 }
 
+Values random_bits(const Values& places, const Value& key) {
+  using Lane = lanes::Lane<int64_t>;
+  Values bits;
+  for (size_t i = 0; i + 1 < places.size(); i += 2) {
+    for (const Lane& lane : lanes::random_bits_of_pair<Lane>(places[i], places[i + 1], key)) {
+      bits.push_back(lane.raw);
+    }
+  }
+  if (bits.size() < places.size()) bits.push_back(lanes::random_bits<Lane>(places.back(), key).raw);
+  return bits;
+}
+
 }  // namespace strida::gpu

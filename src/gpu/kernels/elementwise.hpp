@@ -9,6 +9,9 @@ namespace strida::gpu {
 /// the dtype of the last argument.
 Value apply(Op op, DType operand, DType result, const Values& arguments);
 
+/// `Op::random_bits` for all of a thread's places at once, since neighbors share their work.
+Values random_bits(const Values& places, const Value& key);
+
 inline Value combine(Reduction reduction, DType dtype, Value a, Value b) {
   return apply(combining_op(reduction), dtype, dtype, {a, b});
 }

@@ -141,6 +141,9 @@ Value Frame::argument(const Instruction& instruction, int index, int lane) const
 }
 
 Values Frame::compute(const Instruction& instruction) {
+  if (instruction.kind == Kind::map && instruction.op == Op::random_bits) {
+    return random_bits(values_[instruction.arguments[0]], argument(instruction, 1, 0));
+  }
   const int width = static_cast<int>(lanes_.size());
   bool varies = false;
   if (instruction.kind != Kind::constant && instruction.kind != Kind::map) {
