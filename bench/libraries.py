@@ -15,6 +15,7 @@ class Library:
 
     name: str
     module: Any
+    special = "scipy.special"
     # Whether a case can run at a new size with no compile step.
     eager = True
 
@@ -58,7 +59,7 @@ class Library:
         return functools.partial(case.compute, self)
 
     def can_check(self, case: Case) -> bool:
-        return True
+        return case.family != "random"  # each library has a stream of its own
 
     def digest(self, x: Any, samples: int) -> tuple[tuple[int, ...], Any, float]:
         """The shape, evenly spread elements, and the sum of all magnitudes."""
@@ -127,13 +128,43 @@ class Library:
         counts = self.module.bincount(indices, minlength=len(x)) + 1
         return self.scatter_sum(x, indices, updates) / counts.astype(x.dtype)
 
+    def named(self, name: str) -> Any:
+        """An elementary or a special function."""
+        if hasattr(self.module, name):
+            return getattr(self.module, name)
+        special = getattr(importlib.import_module(self.special), name, None)
+        if special is None:
+            raise NotImplementedError
+        return special
+
+    def inverse_root(self, x: Any) -> Any:
+        return self.module.rsqrt(x) if hasattr(self.module, "rsqrt") else 1 / self.module.sqrt(x)
+
+    # Random draws. `seed` is a small array on the device, from which JAX makes its key.
+
+    @functools.cached_property
+    def generator(self) -> Any:
+        return self.module.random.default_rng(0)
+
+    def draw_uniform(self, seed: Any, size: int, dtype: str) -> Any:
+        return self.generator.random(size, dtype=dtype)
+
+    def draw_normal(self, seed: Any, size: int, dtype: str) -> Any:
+        return self.generator.standard_normal(size, dtype=dtype)
+
+    def draw_integers(self, seed: Any, size: int, high: int) -> Any:
+        return self.generator.integers(0, high, size)
+
 
 class Strida(Library):
+    special = "strida.special"
+
     def __init__(self, device: Any) -> None:
         super().__init__()
         self.module = importlib.import_module("strida")
         self.device = device
         self.name = str(device).removesuffix(":0")
+        self.generator = self.module.random.default_rng(0, device=device)
         self.wait = self.module.eval  # type: ignore[method-assign]
 
     def place(self, host: Any) -> Any:
@@ -207,6 +238,7 @@ class SciPy(NumPy):
 
 class CuPy(Library):
     name = "cupy"
+    special = "cupyx.scipy.special"
 
     def __init__(self) -> None:
         super().__init__()
@@ -228,6 +260,7 @@ class CuPy(Library):
 
 class Torch(Library):
     name = "torch"
+    special = "torch.special"
 
     def __init__(self, on_gpu: bool) -> None:
         super().__init__()
@@ -241,7 +274,8 @@ class Torch(Library):
         return self.module.from_numpy(host).to("cuda" if self.on_gpu else "cpu")
 
     def to_host(self, x: Any) -> Any:
-        return x.cpu().numpy()
+        is_narrow = x.is_floating_point() and x.itemsize <= 2  # NumPy may lack the dtype
+        return (x.float() if is_narrow else x).cpu().numpy()
 
     def wait(self, outputs: Any) -> None:
         if self.on_gpu:
@@ -254,9 +288,8 @@ class Torch(Library):
         return x.to(getattr(self.module, dtype), copy=True)
 
     def can_check(self, case: Case) -> bool:
-        return (
-            case.family != "mode"
-        )  # it gives positions, not counts, and may break ties either way
+        # Its mode gives positions, not counts, and may break ties either way.
+        return super().can_check(case) and case.family != "mode"
 
     def stored(self, x: Any) -> Any:
         return x.contiguous()
@@ -294,11 +327,21 @@ class Torch(Library):
     def scatter_mean(self, x: Any, indices: Any, updates: Any) -> Any:
         return x.scatter_reduce(0, indices, updates, "mean")
 
+    def draw_uniform(self, seed: Any, size: int, dtype: str) -> Any:
+        return self.module.rand(size, dtype=getattr(self.module, dtype), device=seed.device)
+
+    def draw_normal(self, seed: Any, size: int, dtype: str) -> Any:
+        return self.module.randn(size, dtype=getattr(self.module, dtype), device=seed.device)
+
+    def draw_integers(self, seed: Any, size: int, high: int) -> Any:
+        return self.module.randint(high, (size,), device=seed.device)
+
 
 class Jax(Library):
     """Every case under `jit`. JAX compiles even a slice, so `helper` cuts inputs and reads outputs."""
 
     name = "jax"
+    special = "jax.scipy.special"
     eager = False
 
     def __init__(self, on_gpu: bool, helper: Library) -> None:
@@ -367,6 +410,15 @@ class Jax(Library):
     def scatter_mean(self, x: Any, indices: Any, updates: Any) -> Any:
         counts = self.module.ones(x.shape, "int32").at[indices].add(1)
         return x.at[indices].add(updates) / counts.astype(x.dtype)
+
+    def draw_uniform(self, seed: Any, size: int, dtype: str) -> Any:
+        return self.jax.random.uniform(self.jax.random.key(seed[0]), (size,), dtype)
+
+    def draw_normal(self, seed: Any, size: int, dtype: str) -> Any:
+        return self.jax.random.normal(self.jax.random.key(seed[0]), (size,), dtype)
+
+    def draw_integers(self, seed: Any, size: int, high: int) -> Any:
+        return self.jax.random.randint(self.jax.random.key(seed[0]), (size,), 0, high)
 
 
 def open_peers(on_gpu: bool, wanted: list[str] | None) -> list[Library]:
