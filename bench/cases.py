@@ -148,6 +148,7 @@ def reduction_cases(size: int) -> Iterator[Case]:
     x = (floats(*rows(size, ROW_LENGTHS["medium"])),)
     yield Case("reduce", "var of rows", x, lambda xp, x: xp.variance(x), ROUNDING)
     yield Case("reduce", "softmax of rows", x, lambda xp, x: xp.softmax(x), ROUNDING)
+    yield Case("reduce", "logsumexp of rows", x, lambda xp, x: xp.log_sum_exp(x), ROUNDING)
     yield Case("reduce", "argmax of rows", x, lambda xp, x: xp.argmax(x, axis=1))
 
 
@@ -214,10 +215,35 @@ def other_cases(size: int) -> Iterator[Case]:
         yield Case("matmul", variant, pair, lambda xp, a, b: a @ b, ROUNDING)
 
 
+def complex_pair(*shape: int) -> tuple[Input, Input]:
+    return Input("complex", shape, "complex64"), Input("second complex", shape, "complex64")
+
+
+def complex_cases(size: int) -> Iterator[Case]:
+    pair = complex_pair(size // 2)
+    yield Case("complex", "add", pair, lambda xp, a, b: a + b)
+    yield Case("complex", "multiply", pair, lambda xp, a, b: a * b, ROUNDING)
+    yield Case("complex", "divide", pair, lambda xp, a, b: a / b, ROUNDING)
+    for name in ("abs", "exp", "log", "sqrt", "sum"):
+        yield Case(
+            "complex", name, pair[:1], lambda xp, z, name=name: getattr(xp, name)(z), ROUNDING
+        )
+    matrix = complex_pair(*box(size // 2, 2))[:1]
+    yield Case("complex", "transpose", matrix, lambda xp, z: xp.stored(xp.permute(z, (1, 0))))
+    side = int(0.4 * math.sqrt(size)) | 1
+    yield Case("complex", "matmul", complex_pair(side, side), lambda xp, a, b: a @ b, ROUNDING)
+
+
+def chain(xp: Any, a: Any, b: Any) -> Any:
+    """Ten cheap operations."""
+    return ((a + b) * a - b) * ((a - b) * b + a) * 0.5 + a - 1.0
+
+
 def tiny_cases() -> Iterator[Case]:
     pair = (floats(TINY), floats(TINY, stream="second normal"))
     yield Case("tiny", "add", pair, lambda xp, a, b: a + b)
     yield Case("tiny", "sum", pair[:1], lambda xp, x: xp.sum(x), ROUNDING)
+    yield Case("tiny", "10 operations", pair, chain, ROUNDING)
     yield Case("tiny", "30 operations", pair, formula, ROUNDING)
 
 
@@ -234,5 +260,6 @@ def all_cases(size: int) -> list[Case]:
         function_cases,
         random_cases,
         other_cases,
+        complex_cases,
     )
     return [case for family in families for case in family(size)] + list(tiny_cases())

@@ -33,6 +33,8 @@ def draw(stream: str, size: int) -> Any:
         return (SKEWED_RANGE ** rng.random(size, np.float32)).astype(np.int32) % SKEWED_RANGE
     if stream == "permutation":
         return rng.permutation(size).astype(np.int32)
+    if stream.endswith("complex"):
+        return rng.standard_normal(2 * size, np.float32).view(np.complex64)
     return rng.standard_normal(size, np.float32)
 
 

@@ -64,7 +64,8 @@ class Library:
     def digest(self, x: Any, samples: int) -> tuple[tuple[int, ...], Any, float]:
         """The shape, evenly spread elements, and the sum of all magnitudes."""
         flat = self.module.reshape(x, (-1,))
-        total = self.module.sum(self.module.abs(self.cast(flat, self.widest_float())))
+        reals = self.module.abs(flat) if "complex" in str(x.dtype) else flat
+        total = self.module.sum(self.module.abs(self.cast(reals, self.widest_float())))
         return tuple(x.shape), self.to_host(flat[:: len(flat) // samples | 1]), float(total)
 
     def widest_float(self) -> str:
@@ -87,6 +88,10 @@ class Library:
     def softmax(self, x: Any) -> Any:
         weights = self.module.exp(x - x.max(axis=-1, keepdims=True))
         return weights / weights.sum(axis=-1, keepdims=True)
+
+    def log_sum_exp(self, x: Any) -> Any:
+        peak = x.max(axis=-1)
+        return self.module.log(self.module.exp(x - peak[..., None]).sum(axis=-1)) + peak
 
     def running_sum(self, x: Any) -> Any:
         return self.module.cumsum(x, axis=-1)
@@ -184,6 +189,9 @@ class Strida(Library):
 
     def softmax(self, x: Any) -> Any:
         return self.module.softmax(x)
+
+    def log_sum_exp(self, x: Any) -> Any:
+        return self.module.logsumexp(x, axis=-1)
 
     def running_sum(self, x: Any) -> Any:
         return self.module.cumulative_sum(x, axis=-1)
@@ -303,6 +311,9 @@ class Torch(Library):
     def variance(self, x: Any) -> Any:
         return x.var(-1, correction=0)
 
+    def log_sum_exp(self, x: Any) -> Any:
+        return self.module.logsumexp(x, -1)
+
     def softmax(self, x: Any) -> Any:
         return x.softmax(-1)
 
@@ -382,6 +393,9 @@ class Jax(Library):
 
     def softmax(self, x: Any) -> Any:
         return self.jax.nn.softmax(x)
+
+    def log_sum_exp(self, x: Any) -> Any:
+        return self.jax.nn.logsumexp(x, axis=-1)
 
     def argsort(self, x: Any) -> Any:
         return self.module.argsort(x, stable=True)

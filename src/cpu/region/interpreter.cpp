@@ -28,6 +28,12 @@ std::byte* thread_scratch(int64_t bytes) {
   return reinterpret_cast<std::byte*>(lines.data());
 }
 
+/// Whether two accesses take turns in memory, as the parts of complex numbers do.
+bool alternate(const Access& first, const Access& second, const Box& box) {
+  return second.buffer == first.buffer && second.offset == first.offset + 1 &&
+         second.strides == first.strides && box.rank > 0 && box.rank < Box::axis_limit;
+}
+
 }  // namespace
 
 int64_t TiledRegion::saved_bytes() const {
@@ -66,7 +72,7 @@ void Interpreter::lay_out_scratch() {
   const int64_t uniforms_at = reserve(one * schedule.bytes_at(Level::uniform));
   const int64_t rows_at = reserve(rows * schedule.bytes_at(Level::row));
   const int64_t elements_at = reserve(elements * schedule.bytes_at(Level::element));
-  const int64_t spare_at = reserve(reducers > 0 ? (elements + rows) * widest : 0);
+  const int64_t spare_at = reserve(2 * std::max(elements, rows) * widest);
   const int64_t lists_at = reserve(lists * work_.saved_bytes());
 
   std::byte* scratch = thread_scratch(end);
@@ -249,15 +255,40 @@ void Interpreter::accumulate(const Step& step, const Box& box) {
 }
 
 inline void Interpreter::store(const Step& step, const Box& box) const {
-  const Access& access = accesses_[step.slot];
-  std::byte* memory = address_of(access, step.width);
-  const std::byte* tile = argument(step, 0);
+  const Access& first = accesses_[step.slot];
+  if (step.second_slot == Step::none) return store_tile(first, argument(step, 0), box, step.width);
+  const Access& second = accesses_[step.second_slot];
+  if (alternate(first, second, box)) return store_pairs(step, box);
+  store_tile(first, argument(step, 0), box, step.width);
+  store_tile(second, argument(step, 1), box, step.width);
+}
+
+inline void Interpreter::store_tile(const Access& access, const std::byte* tile, const Box& box,
+                                    int width) const {
+  std::byte* memory = address_of(access, width);
   if (memory == tile) return;
   if (!work_.streams && box.is_dense(access.strides)) {
-    std::memcpy(memory, tile, box.size * step.width);
+    std::memcpy(memory, tile, box.size * width);
   } else {
-    store_box(memory, access.strides, tile, box, step.width, work_.streams);
+    store_box(memory, access.strides, tile, box, width, work_.streams);
   }
+}
+
+/// Interleaves the two tiles, and stores them as one that has a last axis of 2.
+void Interpreter::store_pairs(const Step& step, const Box& box) const {
+  const Access& access = accesses_[step.slot];
+  Dims strides = access.strides;
+  Box pairs = box;
+  pairs.axes[pairs.rank] = strides.size();
+  pairs.extents[pairs.rank++] = 2;
+  pairs.size *= 2;
+  strides.push_back(1);
+
+  std::byte* memory = address_of(access, step.width);
+  const bool is_direct = !work_.streams && pairs.is_dense(strides);
+  interleave(is_direct ? memory : spare_, argument(step, 0), argument(step, 1), box.size,
+             step.width);
+  if (!is_direct) store_box(memory, strides, spare_, pairs, step.width, work_.streams);
 }
 
 }  // namespace strida::cpu

@@ -63,6 +63,8 @@ class Interpreter {
   const std::byte* spread(const Step& step, const Box& box);
   void accumulate(const Step& step, const Box& box);
   void store(const Step& step, const Box& box) const;
+  void store_tile(const Access& access, const std::byte* tile, const Box& box, int width) const;
+  void store_pairs(const Step& step, const Box& box) const;
 
   const TiledRegion& work_;
   const std::vector<Access>& accesses_;

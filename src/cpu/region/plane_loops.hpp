@@ -20,6 +20,13 @@ inline void fill_elements(void* to, const void* value, int64_t count, int width)
              {count, 0, 1}, width);
 }
 
+/// Writes `first[0]`, `second[0]`, `first[1]` and so on, `count` of each.
+inline void interleave(std::byte* to, const std::byte* first, const std::byte* second,
+                       int64_t count, int width) {
+  const int64_t distance = reinterpret_cast<intptr_t>(second) - reinterpret_cast<intptr_t>(first);
+  copy_plane(to, first, {count, 1, 2}, {2, distance / width, 1}, width);
+}
+
 /// Writes `first`, `first + step` and so on.
 void write_sequence(int64_t* to, int64_t first, int64_t step, int64_t count);
 

@@ -25,7 +25,7 @@ constexpr int64_t split_tasks = 128;
 /// A part has at least this many tiles, so that joining the parts costs little.
 constexpr int64_t least_part_tiles = 8;
 
-/// An output of this size is unlikely to be in a cache when it is next read.
+/// Outputs of this size are unlikely to be in a cache when they are next read.
 constexpr int64_t streaming_bytes = 16 << 20;
 
 struct Prepared {
@@ -73,11 +73,12 @@ bool may_work_in_place(const Region& region) {
 /// Streaming gains nothing for lines that a load has fetched anyway.
 bool pays_to_stream(const Region& region) {
   const Program& program = *region.program;
-  const auto is_large = [&](const Store& store) {
+  int64_t bytes = 0;
+  for (const Store& store : program.stores) {
     const int64_t count = store.level == Level::row ? region.rows() : region.shape.product();
-    return count * itemsize(program.instructions[store.value].dtype) >= streaming_bytes;
-  };
-  return std::ranges::any_of(program.stores, is_large) && !updates_input(region);
+    bytes += count * itemsize(program.instructions[store.value].dtype);
+  }
+  return bytes >= streaming_bytes && !updates_input(region);
 }
 
 void run_whole_rows(const TiledRegion& work, int64_t tasks) {

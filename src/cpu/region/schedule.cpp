@@ -152,9 +152,17 @@ class Scheduler {
     Schedule::Phase& phase = phase_of(level);
     const auto maker = std::ranges::find(phase, value, &Step::value);
     if (maker != phase.end()) maker->destination = store.access;
+    const int width = itemsize(at(store.value).dtype);
+    if (Step* last = phase.empty() ? nullptr : &phase.back();
+        last != nullptr && last->kind == Step::Kind::store && last->width == width &&
+        last->second_slot == Step::none) {
+      last->second_slot = store.access;
+      last->arguments[1] = value;
+      return;
+    }
     emit({.kind = Step::Kind::store,
           .level = level,
-          .width = itemsize(at(store.value).dtype),
+          .width = width,
           .slot = store.access,
           .arguments = {value}});
   }

@@ -22,7 +22,7 @@ struct Step {
     spread,      ///< Repeats each row's value along that row.
     accumulate,  ///< Adds a tile to reduction `slot`.
     total,       ///< The result of reduction `slot`.
-    store,
+    store,       ///< One value, or two where `second_slot` is given.
   };
   static constexpr int none = -1;
 
@@ -38,6 +38,8 @@ struct Step {
   int register_offset = 0;
   /// An access that stores the result. Where it is dense, it serves in place of the register.
   int destination = none;
+  /// The access that stores argument 1. Two stores are one step, as they may fill alternate places.
+  int second_slot = none;
   /// A gather's indices are read where they lie if they come straight from an access.
   int index_access = none;
   int index_width = 0;
