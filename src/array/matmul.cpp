@@ -65,7 +65,7 @@ Array float_product(const Array& a, const Array& b, const Shape& batch) {
 
 /// A fused product and sum, for the dtypes that BLAS lacks. The broadcast is never stored.
 Array composed_product(const Array& a, const Array& b) {
-  return sum(expand_dims(a, -1) * expand_dims(b, -3), {.axis = -2, .dtype = a.dtype()});
+  return sum(expand_dims(a, -1) * expand_dims(b, -3), {.axis = -2, .dtype = b.dtype()});
 }
 
 /// The product of two stacks of matrices, in `dtype`.

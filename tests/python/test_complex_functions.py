@@ -119,6 +119,8 @@ def test_special_cases_and_branch_cuts(name, dtype, device):
     skip_repeats(name, dtype, device)
     z = special_points(dtype)
     expected = getattr(np, name)(z)
+    if name == "acosh":  # Older C libraries lose this angle.
+        expected.imag[(z.real == 0) & np.isnan(z.imag)] = np.pi / 2
     angle = z.real if name in ("sin", "cos", "tan") else z.imag
     has_no_angle = np.isinf(angle) & (name in ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh"))
     got = host(getattr(sd, name)(put(z, device)))
