@@ -1,6 +1,7 @@
 #include "gpu/webgpu/queue.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cstring>
 #include <optional>
 #include <utility>
@@ -11,11 +12,13 @@
 namespace strida::gpu::webgpu {
 namespace {
 
-// A batch is submitted once it holds enough work to hide the cost of submitting.
+/// The device idles for tens of microseconds between submits, so only a wait or a full batch makes
+/// one.
 constexpr int batch_commands = 32;
-constexpr int64_t batch_bytes = 256 << 20;
 /// Bounds how far the host runs ahead, and so the memory that finished work still holds.
 constexpr size_t most_in_flight = 32;
+
+constexpr std::chrono::milliseconds longest_spin{5};
 
 constexpr int64_t uniform_alignment = 256;
 constexpr int64_t most_uniform_bytes = 16 << 10;
@@ -46,11 +49,7 @@ void Queue::dispatch(const Pipeline& pipeline, int64_t groups, std::span<const B
                      std::span<const uint32_t> scalar_words) {
   std::vector<WGPUBindGroupEntry> entries;
   entries.reserve(bindings.size() + 1);
-  int64_t bytes = 0;
-  for (const Binding& binding : bindings) {
-    entries.push_back(entry_for(binding));
-    bytes += binding.bytes;
-  }
+  for (const Binding& binding : bindings) entries.push_back(entry_for(binding));
   if (!pipeline.pushes_scalars) entries.push_back(place_uniforms(scalar_words));
   for (uint32_t place = 0; place < entries.size(); ++place) entries[place].binding = place;
   const WGPUBindGroupDescriptor descriptor{
@@ -67,14 +66,14 @@ void Queue::dispatch(const Pipeline& pipeline, int64_t groups, std::span<const B
   }
   const int64_t rows = ceil_div(groups, context_.max_groups_per_axis);
   wgpuComputePassEncoderDispatchWorkgroups(pass(), ceil_div(groups, rows), rows, 1);
-  count_command(bytes);
+  count_command();
 }
 
 void Queue::clear(const Buffer& buffer) {
   end_pass();
   wgpuCommandEncoderClearBuffer(encoder(), handle_of(buffer), 0,
                                 round_up(buffer.bytes(), Buffer::alignment));
-  count_command(buffer.bytes());
+  count_command();
 }
 
 void Queue::upload(const Buffer& destination, const std::byte* source, int64_t bytes) {
@@ -102,7 +101,7 @@ void Queue::upload_directly(const Buffer& destination, const std::byte* source, 
   }
   wgpuQueueWriteBuffer(queue_.get(), handle_of(destination), 0, source, whole_words(bytes));
   context_.check("uploading");
-  count_command(bytes);
+  count_command();
 }
 
 void Queue::download(const Buffer& source, int64_t offset, std::byte* destination, int64_t bytes) {
@@ -139,9 +138,28 @@ void Queue::finish() {
 
 void Queue::drain() {
   if (in_flight_.empty()) return;
-  wgpuDevicePoll(context_.device(), /*wait=*/1, nullptr);
+  // A poll that does not wait reports success whatever is still running, so a callback tells.
+  bool is_done = false;
+  const auto note = [](WGPUQueueWorkDoneStatus, void* flag, void*) {
+    *static_cast<bool*>(flag) = true;
+  };
+  wgpuQueueOnSubmittedWorkDone(
+      queue_.get(),
+      {.mode = WGPUCallbackMode_AllowProcessEvents, .callback = note, .userdata1 = &is_done});
+  wait_until([&] { return is_done; }, nullptr);
   in_flight_.clear();
   context_.check("waiting");
+}
+
+// A sleeping thread takes longer to wake than most kernels take to run. A software adapter needs
+// the core.
+void Queue::wait_until(const std::function<bool()>& is_done,
+                       const WGPUSubmissionIndex* submission) {
+  const auto deadline = std::chrono::steady_clock::now() + longest_spin;
+  while (!is_done()) {
+    const bool sleeps = context_.abilities.software || std::chrono::steady_clock::now() > deadline;
+    wgpuDevicePoll(context_.device(), sleeps, sleeps ? submission : nullptr);
+  }
 }
 
 WGPUCommandEncoder Queue::encoder() {
@@ -176,9 +194,8 @@ WGPUBindGroupEntry Queue::place_uniforms(std::span<const uint32_t> words) {
           .size = static_cast<uint64_t>(bytes)};
 }
 
-void Queue::count_command(int64_t bytes) {
-  batch_.bytes += bytes;
-  if (++batch_.commands >= batch_commands || batch_.bytes >= batch_bytes) submit();
+void Queue::count_command() {
+  if (++batch_.commands >= batch_commands) submit();
 }
 
 WGPUSubmissionIndex Queue::submit() {
@@ -226,8 +243,7 @@ void* Queue::map(const Stage& stage, WGPUMapMode mode, int64_t bytes) {
   wgpuBufferMapAsync(
       stage.buffer.get(), mode, 0, whole_words(bytes),
       {.mode = WGPUCallbackMode_AllowProcessEvents, .callback = note, .userdata1 = &status});
-  const bool used = stage.last_use != 0;
-  while (!status) wgpuDevicePoll(context_.device(), used, used ? &stage.last_use : nullptr);
+  wait_until([&] { return status.has_value(); }, stage.last_use != 0 ? &stage.last_use : nullptr);
   context_.check("mapping a buffer");
   if (status != WGPUMapAsyncStatus_Success) fail<DeviceError>("webgpu: mapping a buffer failed");
   return wgpuBufferGetMappedRange(stage.buffer.get(), 0, whole_words(bytes));

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <deque>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -33,7 +34,6 @@ class Queue {
     Owned<WGPUComputePassEncoder, wgpuComputePassEncoderRelease> pass;
     std::vector<uint32_t> uniform_words;
     int commands = 0;
-    int64_t bytes = 0;  ///< Bound or written: a guess at the time it will take.
   };
 
   /// Memory that the host can map. While one is copied on the device, the host works on the other.
@@ -47,8 +47,10 @@ class Queue {
   WGPUComputePassEncoder pass();
   void end_pass();
   WGPUBindGroupEntry place_uniforms(std::span<const uint32_t> words);
-  void count_command(int64_t bytes);
+  void count_command();
   WGPUSubmissionIndex submit();
+  /// Runs callbacks until `is_done`. After a while it sleeps on `submission`, or on everything.
+  void wait_until(const std::function<bool()>& is_done, const WGPUSubmissionIndex* submission);
 
   OwnedBuffer make_buffer(int64_t bytes, WGPUBufferUsage usage) const;
   Stage& stage_for(int64_t chunk, WGPUMapMode mode);

@@ -77,7 +77,7 @@ int slots_fitting(const Abilities& device, int slot_bytes) {
 }
 
 Plan plan_for(const Abilities& device, Fold fold, int64_t bins, int64_t size) {
-  constexpr int chunks_per_processor = 12;
+  constexpr int chunks_per_processor = 6;
   constexpr int64_t shortest_chunk = 4096;
   constexpr int most_replicas = 32;
   constexpr int few_bins = 512;
@@ -122,9 +122,9 @@ class GroupTotals {
   }
 
   void add(Value bin, Value value) const {
-    const Value slot = owners_ ? hash_slot(bin, constant(Type::u32, slots_))
-                               : bin * replicas_ + (thread_index() & (replicas_ - 1));
-    Value is_held = owners_ ? claim(slot, bin) : constant(Type::boolean, true);
+    auto [slot, is_held] = owners_ ? claim(bin)
+                                   : Claim{bin * replicas_ + (thread_index() & (replicas_ - 1)),
+                                           constant(Type::boolean, true)};
     if (fixed_point_) is_held = is_held & fixed_point_->holds(value);
     if_(
         is_held, [&] { own_.update(slot, fixed_point_ ? fixed_point_->encode(value) : value); },
@@ -145,11 +145,26 @@ class GroupTotals {
   }
 
  private:
-  /// Whether the slot is the bin's, as it becomes if it was free.
-  Value claim(Value slot, Value bin) const {
-    const Variable owner(owners_->load(slot));
-    if_(owner == 0, [&] { owner = owners_->compare_exchange(slot, 0, bin + 1); });
-    return (owner == 0) | (owner == bin + 1);
+  struct Claim {
+    Value slot, is_held;
+  };
+
+  /// Finds the bin's slot, or takes a free one. With only one to try, a common bin would often lose
+  /// it to a rare one, and then contend in the shared totals.
+  Claim claim(Value bin) const {
+    constexpr int probes = 2;
+    const Value first = hash_slot(bin, constant(Type::u32, slots_));
+    const Variable slot(first);
+    const Variable is_held(Type::boolean, false);
+    for (int probe = 0; probe < probes; ++probe) {
+      if_(!is_held, [&] {
+        slot = first ^ probe;
+        const Variable owner(owners_->load(slot));
+        if_(owner == 0, [&] { owner = owners_->compare_exchange(slot, 0, bin + 1); });
+        is_held = (owner == 0) | (owner == bin + 1);
+      });
+    }
+    return {slot, is_held};
   }
 
   void merge_replicas(Value bins) const {
@@ -186,25 +201,28 @@ void accumulate(Runtime& runtime, Launch& launch, Fold fold, Buffer& totals, int
   const Value size = launch.u32(contributions.size);
   const Value chunk = launch.u32(plan.chunk);
 
-  launch.run(ceil_div(contributions.size, plan.chunk), group_threads, [&] {
-    const Value first = group_index() * chunk;
-    const Value last = min(first + chunk, size);
-    const auto add_all = [&](const auto& add) {
-      sweep(first, last, contributions.load, [&](Value index, const Values& loaded) {
-        const Contribution made = contributions.make(index, loaded);
-        if_(made.counts, [&] { add(made.bin, made.value); });
-      });
-    };
-    if (plan.gathering == Gathering::none) {
-      return add_all([&](Value bin, Value value) { shared.update(bin, value); });
-    }
-    const GroupTotals own(plan, fold, shared, replicas, [&] {
-      const Value index = first + thread_index() * (last - first) / group_threads;
-      return contributions.make(index, contributions.load(index)).value;
-    });
-    add_all([&](Value bin, Value value) { own.add(bin, value); });
-    own.flush(bin_count);
-  });
+  const int slot_bytes =
+      cell_bytes(fold) + (plan.gathering == Gathering::first_bins ? itemsize(uint32) : 0);
+  launch.run(ceil_div(contributions.size, plan.chunk),
+             threads_sharing(runtime.abilities(), plan.slots * slot_bytes), [&] {
+               const Value first = group_index() * chunk;
+               const Value last = min(first + chunk, size);
+               const auto add_all = [&](const auto& add) {
+                 sweep(first, last, contributions.load, [&](Value index, const Values& loaded) {
+                   const Contribution made = contributions.make(index, loaded);
+                   if_(made.counts, [&] { add(made.bin, made.value); });
+                 });
+               };
+               if (plan.gathering == Gathering::none) {
+                 return add_all([&](Value bin, Value value) { shared.update(bin, value); });
+               }
+               const GroupTotals own(plan, fold, shared, replicas, [&] {
+                 const Value index = first + thread_index() * (last - first) / group_size();
+                 return contributions.make(index, contributions.load(index)).value;
+               });
+               add_all([&](Value bin, Value value) { own.add(bin, value); });
+               own.flush(bin_count);
+             });
 }
 
 BufferRef accumulate(Runtime& runtime, Launch& launch, Fold fold, int64_t bins,

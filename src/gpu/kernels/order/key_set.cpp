@@ -98,24 +98,26 @@ bool insert_all(Runtime& runtime, const Rows& input, const KeyRange& range, Buff
   const Tags tags(launch, input, range);
   const Table table(launch, table_buffer, *crowding, slots);
   const ChunkFinder chunks(launch, chunking);
-  launch.run(chunking.groups(), group_threads, [&] {
-    // Keys that the group has just inserted need no second trip to the table.
-    const Memory recent = group_array(uint32, recent_slots);
-    clear(recent, recent_slots);
-    barrier();
-    const Variable is_crowded(Type::boolean, false);
-    const auto insert = [&](Value position, const Values& loaded) {
-      const Value bits = loaded[0];
-      const Value slot = hash_slot(tags.keys().of(bits), constant(Type::u32, recent_slots));
-      if_(!(is_crowded | tags.matches(recent.load(slot), bits)), [&] {
-        recent.store(slot, tags.of(position, bits));
-        table.insert(tags, position, bits, [&] { is_crowded = true; });
-      });
-    };
-    const auto chunk = chunks.find();
-    sweep(chunk.first, chunk.last, load_from(tags.elements()), insert,
-          {.proceed = [&] { return !is_crowded; }});
-  });
+  launch.run(chunking.groups(),
+             threads_sharing(runtime.abilities(), recent_slots * itemsize(uint32)), [&] {
+               // Keys that the group has just inserted need no second trip to the table.
+               const Memory recent = group_array(uint32, recent_slots);
+               clear(recent, recent_slots);
+               barrier();
+               const Variable is_crowded(Type::boolean, false);
+               const auto insert = [&](Value position, const Values& loaded) {
+                 const Value bits = loaded[0];
+                 const Value slot =
+                     hash_slot(tags.keys().of(bits), constant(Type::u32, recent_slots));
+                 if_(!(is_crowded | tags.matches(recent.load(slot), bits)), [&] {
+                   recent.store(slot, tags.of(position, bits));
+                   table.insert(tags, position, bits, [&] { is_crowded = true; });
+                 });
+               };
+               const auto chunk = chunks.find();
+               sweep(chunk.first, chunk.last, load_from(tags.elements()), insert,
+                     {.proceed = [&] { return !is_crowded; }});
+             });
   return read_word(runtime, *crowding, 0) <= Table::most_crowding(slots);
 }
 

@@ -57,19 +57,25 @@ Keys::Keys(Launch& launch, DType dtype, bool descending)
   launch.specialise(is_floating(dtype) ? "float keys" : "integer keys");
 }
 
+Value is_nan_bits(DType dtype, Value bits) {
+  const Value infinity = key_constant(dtype, to_bits(highest_value(dtype), dtype));
+  return (bits & key_constant(dtype, sign_bit(dtype) - 1)) > infinity;
+}
+
+Value float_key(DType dtype, Value bits) {
+  const Value zero = key_constant(dtype, sign_bit(dtype));
+  const Bits nan = to_bits(std::numeric_limits<double>::quiet_NaN(), dtype);
+  // A negative float's key is `zero` less its magnitude, which is `-bits`.
+  const Value number = select(bits >= zero, ~bits + 1, bits | zero);
+  return select(is_nan_bits(dtype, bits), key_constant(dtype, sign_bit(dtype) | nan), number);
+}
+
 Value Keys::is_nan(Value bits) const {
-  if (!is_floating(dtype_)) return constant(Type::boolean, false);
-  const Value infinity = key_constant(dtype_, to_bits(highest_value(dtype_), dtype_));
-  return (bits & key_constant(dtype_, sign_bit(dtype_) - 1)) > infinity;
+  return is_floating(dtype_) ? is_nan_bits(dtype_, bits) : constant(Type::boolean, false);
 }
 
 Value Keys::of(Value bits) const {
-  if (!is_floating(dtype_)) return bits ^ flip_;
-  const Value zero = key_constant(dtype_, sign_bit(dtype_));
-  const Bits nan = to_bits(std::numeric_limits<double>::quiet_NaN(), dtype_);
-  // A negative float's key is `zero` less its magnitude, which is `-bits`.
-  const Value number = select(bits >= zero, ~bits + 1, bits | zero);
-  return select(is_nan(bits), key_constant(dtype_, sign_bit(dtype_) | nan), number) ^ flip_;
+  return (is_floating(dtype_) ? float_key(dtype_, bits) : bits) ^ flip_;
 }
 
 Value Keys::bits_of(Value key) const {

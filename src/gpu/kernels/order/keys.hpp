@@ -12,6 +12,10 @@ namespace strida::gpu {
 constexpr DType bits_dtype(DType dtype) { return unsigned_of_width(itemsize(dtype)); }
 constexpr DType key_dtype(DType dtype) { return itemsize(dtype) == 8 ? uint64 : uint32; }
 
+// On the bits of a float. No float has the key 0.
+Value is_nan_bits(DType dtype, Value bits);
+Value float_key(DType dtype, Value bits);
+
 /// Turns bits into keys and back. Integers of one width share their kernels.
 class Keys {
  public:

@@ -146,11 +146,15 @@ bool mode_in_tables(Runtime& runtime, const ModeCall& call, const TablePlan& pla
   const Memory overflowed = launch.output(*overflow, uint32);
   const Value rows = launch.u32(call.input.count);
   const Value teams = launch.u32(plan.teams);
-  const Divisor team_size(launch, group_threads / plan.teams);
+  // More threads in a team for a short row would mostly idle.
+  const int threads = plan.teams > 1
+                          ? group_threads
+                          : threads_sharing(runtime.abilities(), plan.words * itemsize(uint32));
+  const Divisor team_size(launch, threads / plan.teams);
   const Value slots = launch.u32(plan.words / plan.teams);
   const Value most_probes = launch.u32(plan.always_fits ? plan.words : hopeful_probes);
 
-  launch.run(ceil_div(call.input.count, plan.teams), group_threads, [&] {
+  launch.run(ceil_div(call.input.count, plan.teams), threads, [&] {
     const Value team = team_size.quotient(thread_index());
     const Value row = group_index() * teams + team;
     const Value row_start = row * mode.length;

@@ -236,15 +236,10 @@ void move_tile(const TileSorter& tile, const Columns& columns, const Digits& dig
 
 /// Sorts by the lowest digit. The payload arrives as `carried`, and may leave wider.
 void sort_by_digit(Runtime& runtime, const RadixSort& job, DType carried) {
-  constexpr int chunks_per_processor = 24;
-  constexpr int64_t shortest_chunk = 4096;
-  // With short chunks the running groups write side by side, and so fill whole pages of memory.
-  constexpr int64_t longest_chunk = 2 * shortest_chunk;
+  // With short chunks the running groups write side by side, and so fill whole lines of memory.
+  constexpr int64_t chunk_elements = 4096;
   const Abilities& device = runtime.abilities();
-
-  const Chunking chunking{
-      job.input.count, job.input.length,
-      chunk_size(device, job.input.size(), chunks_per_processor, shortest_chunk, longest_chunk)};
+  const Chunking chunking{job.input.count, job.input.length, chunk_elements};
   const BufferRef found_ends = find_ends(runtime, job, chunking);
 
   Launch launch(runtime, "radix_move", job.output != nullptr, job.payload.input != nullptr,

@@ -1,6 +1,7 @@
 #include "gpu/kernels/order/sweep.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace strida::gpu {
 namespace {
@@ -9,6 +10,14 @@ constexpr int loads_in_flight = 8;
 constexpr int software_loads_in_flight = 2;
 
 }  // namespace
+
+int threads_sharing(const Abilities& device, int bytes) {
+  constexpr int bytes_per_thread = 32;
+  if (device.software) return group_threads;
+  const auto threads =
+      static_cast<int>(std::bit_floor(static_cast<unsigned>(bytes / bytes_per_thread)));
+  return std::clamp(threads, group_threads, device.max_group_size);
+}
 
 BufferRef allocate_zeros(Runtime& runtime, int64_t bytes) {
   BufferRef buffer = runtime.allocate(bytes);

@@ -14,6 +14,10 @@ inline constexpr int group_threads = 256;
 /// The scratch that random accesses can count on finding in a GPU's last-level cache.
 inline constexpr int64_t cache_bytes = int64_t{16} << 20;
 
+/// The size of a group that uses so much group memory. A processor has room for few large tables,
+/// so each must keep more threads busy.
+int threads_sharing(const Abilities& device, int bytes);
+
 BufferRef allocate_zeros(Runtime& runtime, int64_t bytes);
 
 /// Waits for one element of a buffer: a size or a flag.

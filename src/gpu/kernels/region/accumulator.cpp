@@ -1,6 +1,7 @@
 #include "gpu/kernels/region/accumulator.hpp"
 
 #include "gpu/kernels/elementwise.hpp"
+#include "gpu/kernels/order/keys.hpp"
 
 namespace strida::gpu {
 namespace {
@@ -25,9 +26,22 @@ Partial choose_between(Value condition, const Partial& a, const Partial& b) {
 
 }  // namespace
 
+Accumulator::Accumulator(Reduction reduction, DType operand, Type position_type)
+    : reduction_(reduction),
+      operand_(operand),
+      dtype_(gives_position(reduction) && is_floating(operand) ? key_dtype(operand) : operand),
+      position_type_(position_type) {}
+
+Value Accumulator::term(Value element) const {
+  if (dtype_ == operand_) return element;
+  const Value bits = bitcast(element, register_type(dtype_));
+  const Value key = float_key(operand_, bits);
+  return reduction_ == Reduction::argmax ? key : select(is_nan_bits(operand_, bits), 0, key);
+}
+
 Partial Accumulator::identity() const {
-  Partial neutral{constant(register_type(dtype), identity_of(reduction, dtype))};
-  if (gives_position(reduction)) neutral.position = ~constant(position_type, 0);
+  Partial neutral{constant(register_type(dtype_), identity_of(reduction_, dtype_))};
+  if (gives_position(reduction_)) neutral.position = ~constant(position_type_, 0);
   return neutral;
 }
 
@@ -36,16 +50,10 @@ Partial Accumulator::only_if(Value condition, const Partial& partial) const {
 }
 
 Partial Accumulator::merge(const Partial& a, const Partial& b) const {
-  if (!gives_position(reduction)) return {combine(reduction, dtype, a.value, b.value)};
-  const auto beats = [&](Value x, Value y) {
-    const Value is_better =
-        apply(reduction == Reduction::argmax ? Op::greater : Op::less, dtype, bool_, {x, y});
-    if (!is_floating(dtype)) return is_better;
-    return is_better |
-           (apply(Op::isnan, dtype, bool_, {x}) & (!apply(Op::isnan, dtype, bool_, {y})));
-  };
-  return choose_between(
-      beats(a.value, b.value) | ((!beats(b.value, a.value)) & (*a.position < *b.position)), a, b);
+  if (!gives_position(reduction_)) return {combine(reduction_, dtype_, a.value, b.value)};
+  const Value is_better = apply(reduction_ == Reduction::argmax ? Op::greater : Op::less, dtype_,
+                                bool_, {a.value, b.value});
+  return choose_between(is_better | ((a.value == b.value) & (*a.position < *b.position)), a, b);
 }
 
 Partial Accumulator::merge_all(std::vector<Partial> partials) const {
@@ -90,9 +98,9 @@ void Accumulator::save(const Memory& memory, Value index, Value stride,
 }
 
 Partial Accumulator::restore(const Memory& memory, Value index, Value stride) const {
-  Partial partial{from_word_pair(memory.load(index), register_type(dtype))};
-  if (gives_position(reduction))
-    partial.position = convert(memory.load(index + stride), position_type);
+  Partial partial{from_word_pair(memory.load(index), register_type(dtype_))};
+  if (gives_position(reduction_))
+    partial.position = convert(memory.load(index + stride), position_type_);
   return partial;
 }
 

@@ -15,10 +15,13 @@ struct Partial {
 };
 
 /// The algebra of one reduction's partial results.
-struct Accumulator {
-  Reduction reduction;
-  DType dtype;         ///< Of the values.
-  Type position_type;  ///< u32 or u64.
+class Accumulator {
+ public:
+  /// Positions are u32 or u64.
+  Accumulator(Reduction reduction, DType operand, Type position_type);
+
+  /// The value that a partial result holds for one element.
+  Value term(Value element) const;
 
   Partial identity() const;
   Partial only_if(Value condition, const Partial& partial) const;
@@ -34,6 +37,13 @@ struct Accumulator {
   /// As one or two u64s, `stride` apart.
   void save(const Memory& memory, Value index, Value stride, const Partial& partial) const;
   Partial restore(const Memory& memory, Value index, Value stride) const;
+
+ private:
+  Reduction reduction_;
+  DType operand_;
+  /// Of the values. `arg*` of floats compares integer keys, which costs less than minding NaN.
+  DType dtype_;
+  Type position_type_;
 };
 
 }  // namespace strida::gpu

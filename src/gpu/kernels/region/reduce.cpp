@@ -255,7 +255,7 @@ class ReductionKernel {
     for (Frame& frame : frames_) {
       const Values values = frame.get(reduce.arguments[0]);
       for (int lane = 0; lane < teams_.width; ++lane) {
-        Partial term{values[lane]};
+        Partial term{reduction.algebra.term(values[lane])};
         if (reduction.position) term.position = frame.address(reduce.slot, lane);
         terms.push_back(reduction.algebra.only_if(frame.lanes()[lane].is_valid, term));
       }

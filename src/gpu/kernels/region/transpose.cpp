@@ -14,6 +14,8 @@ namespace {
 constexpr int64_t min_size = 1 << 12;
 constexpr int64_t coalesced_bytes = 64;
 constexpr int full_side = 64;
+/// Small enough that a processor runs its full count of threads.
+constexpr int tile_bytes = 10 << 10;
 /// With no more store-side elements than this, each is a stream that reads well enough directly.
 constexpr int64_t few_streams = 8;
 constexpr int word_bytes = 4;
@@ -106,8 +108,7 @@ std::optional<Tiling> plan_tiling(const Abilities& abilities, const Region& regi
     return static_cast<int>(
         std::bit_ceil(static_cast<uint64_t>(std::min<int64_t>(extent, full_side))));
   };
-  const int budget =
-      std::min(abilities.group_memory_bytes, 20 << 10);  // leaves room for a full processor
+  const int budget = std::min(abilities.group_memory_bytes, tile_bytes);
   int elements = full_side * full_side;
   while (elements > word_bytes * region_group_size && elements * staged_bytes * 9 / 8 > budget)
     elements /= 2;
@@ -154,9 +155,18 @@ class TransposeKernel {
       tiles_.push_back(stage(arguments_.program.instructions[load]));
     barrier();
     const int threads_across = tiling_.width / tiling_.word;
-    for_(thread_index(), threads_across * tiling_.height, region_group_size, [&](Value place) {
+    const int places = threads_across * tiling_.height;
+    const auto compute_at = [&](Value place) {
       compute(place / threads_across, place % threads_across * tiling_.word);
-    });
+    };
+    const int lanes = tiling_.width * tiling_.height / region_group_size;
+    if (abilities().software || places < region_group_size ||
+        lanes_per_thread(arguments_.program, lanes) < lanes) {
+      for_(thread_index(), places, region_group_size, compute_at);
+      return;
+    }
+    for (int first = 0; first < places; first += region_group_size)
+      compute_at(thread_index() + first);
   }
 
  private:
