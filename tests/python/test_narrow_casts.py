@@ -12,7 +12,7 @@ NARROW = [np.float16, ml_dtypes.bfloat16, ml_dtypes.float8_e4m3fn, ml_dtypes.flo
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::RuntimeWarning"),
-    pytest.mark.parametrize("narrow", map(np.dtype, NARROW), ids=str),
+    pytest.mark.parametrize("narrow", [np.dtype(kind) for kind in NARROW], ids=str),
 ]
 
 
