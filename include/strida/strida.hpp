@@ -1,5 +1,6 @@
 #pragma once
 
+#include "strida/aliases.hpp"
 #include "strida/array.hpp"
 #include "strida/complex.hpp"
 #include "strida/counting.hpp"
@@ -15,9 +16,14 @@
 #include "strida/limits.hpp"
 #include "strida/linalg.hpp"
 #include "strida/manipulation.hpp"
+#include "strida/matrices.hpp"
 #include "strida/numeric.hpp"
+#include "strida/padding.hpp"
+#include "strida/products.hpp"
 #include "strida/random.hpp"
 #include "strida/reduction.hpp"
 #include "strida/sorting.hpp"
 #include "strida/special.hpp"
+#include "strida/stacking.hpp"
 #include "strida/statistics.hpp"
+#include "strida/views.hpp"

@@ -8,6 +8,7 @@
 #include "strida/elementwise.hpp"
 #include "strida/manipulation.hpp"
 #include "strida/reduction.hpp"
+#include "strida/views.hpp"
 
 namespace strida::python {
 namespace {
@@ -40,12 +41,6 @@ nb::int_ as_index(const Array& x) {
                     to_string(x.shape()), to_string(x.dtype()));
   }
   return nb::int_(item(x));
-}
-
-Array reverse_axes(const Array& x) {
-  Dims axes;
-  for (int axis = x.ndim() - 1; axis >= 0; --axis) axes.push_back(axis);
-  return permute_dims(x, axes);
 }
 
 Array move_to(const Array& x, Device device, nb::handle stream) {
@@ -90,7 +85,9 @@ void bind_attributes(nb::class_<Array>& type) {
       .def_prop_ro("nbytes", &Array::nbytes, "The bytes that the elements take when dense.")
       .def_prop_ro("dtype", &Array::dtype, "The type of the elements.")
       .def_prop_ro("device", &Array::device, "Where the array lives and is computed.")
-      .def_prop_ro("T", reverse_axes, "A view with the axes in reverse order.")
+      .def_prop_ro(
+          "T", [](const Array& x) { return transpose(x); },
+          "A view with the axes in reverse order.")
       .def_prop_ro("mT", matrix_transpose, "A view with the last two axes swapped.");
 }
 
@@ -143,6 +140,15 @@ void bind_protocols(nb::class_<Array>& type) {
   type.attr("__array_priority__") = numpy_priority;
 }
 
+/// nanobind calls the constructor when a function that takes an array is given something else.
+void bind_conversion(nb::class_<Array>& type) {
+  type.def(
+      "__init__", [](Array* self, Data data) { new (self) Array(to_array(data.object, {})); },
+      "obj"_a, "As `asarray`, which any function applies to an argument that is not an array.");
+  nb::implicitly_convertible<Data, Array>();
+  nb::set_implicit_cast_warnings(false);
+}
+
 }  // namespace
 
 void bind_array(nb::module_& module) {
@@ -151,6 +157,7 @@ void bind_array(nb::module_& module) {
       "An n-dimensional array. Slices are views, which write through.\n\n"
       "Calls only record work. It runs, fused, when a value is read or `eval` is called.");
   array_type = type;
+  bind_conversion(type);
   bind_attributes(type);
   bind_reads(type);
   bind_protocols(type);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "exchange.hpp"
 
 namespace strida::python {
 namespace {
@@ -25,13 +26,6 @@ int64_t dimension_of(nb::handle object) {
   return value;
 }
 
-bool is_list_of_dimensions(nb::handle object) {
-  if (PyTuple_Check(object.ptr())) return true;
-  // NumPy's arrays and ours are sequences even when they are 0-d.
-  return PySequence_Check(object.ptr()) != 0 &&
-         !nb::getattr(object, "ndim", nb::int_(1)).equal(nb::int_(0));
-}
-
 }  // namespace
 
 nb::handle array_type;
@@ -49,6 +43,13 @@ std::string class_name(nb::handle object) { return nb::inst_name(object).c_str()
 
 void fail_type(const char* expected, nb::handle object) {
   fail<TypeError>("expected {}, got {}", expected, class_name(object));
+}
+
+bool is_sequence(nb::handle object) {
+  if (PyTuple_Check(object.ptr())) return true;
+  // NumPy's arrays and ours are sequences even when they are 0-d.
+  return PySequence_Check(object.ptr()) != 0 &&
+         !nb::getattr(object, "ndim", nb::int_(1)).equal(nb::int_(0));
 }
 
 std::optional<Scalar> plain_number(nb::handle object) {
@@ -80,7 +81,7 @@ nb::object Convert<Scalar>::to(Scalar value) {
 }
 
 Dims Convert<Dims>::from(nb::handle object) {
-  if (!is_list_of_dimensions(object)) return {dimension_of(object)};
+  if (!is_sequence(object)) return {dimension_of(object)};
   Dims dims;
   for (const nb::handle item : object) {
     if (dims.size() == max_rank) {
@@ -100,11 +101,12 @@ nb::object Convert<Dims>::to(const Dims& dims) {
 }
 
 std::vector<Array> Convert<std::vector<Array>>::from(nb::handle object) {
+  const nb::tuple items(object);
+  const Array* placed = nullptr;
+  for (const nb::handle item : items) placed = placed != nullptr ? placed : array_in(item);
   std::vector<Array> arrays;
-  for (const nb::handle item : object) {
-    const Array* array = array_in(item);
-    if (array == nullptr) fail_type("each item to be a strida array", item);
-    arrays.push_back(*array);
+  for (const nb::handle item : items) {
+    arrays.push_back(placed != nullptr ? to_array_beside(item, *placed) : to_array(item, {}));
   }
   return arrays;
 }

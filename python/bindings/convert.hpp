@@ -59,8 +59,9 @@ struct Convert<Axes> {
 
 template <>
 struct Convert<std::vector<Array>> {
-  static constexpr auto annotation =
-      nb::detail::io_name("collections.abc.Sequence[Array]", "tuple[Array, ...]");
+  static constexpr auto annotation = nb::detail::io_name(
+      "collections.abc.Sequence[strida._typing.ArrayLike]", "tuple[Array, ...]");
+  /// Host data goes to the device of the first of our arrays.
   static std::vector<Array> from(nb::handle object);
   static nb::object to(const std::vector<Array>& arrays);
 };
@@ -113,6 +114,9 @@ std::string class_name(nb::handle object);
 
 /// The value of a bool, int, float or complex. NumPy's scalars have dtypes, so they do not count.
 std::optional<Scalar> plain_number(nb::handle object);
+
+/// Whether an object has items, which a 0-d array has not.
+bool is_sequence(nb::handle object);
 
 /// The dtype with NumPy's name `name`.
 std::optional<DType> dtype_named(std::string_view name);

@@ -3,12 +3,15 @@
 #include "core/error.hpp"
 #include "exchange.hpp"
 #include "strida/manipulation.hpp"
+#include "strida/views.hpp"
 
 namespace strida::python {
 namespace {
 
 using MaybeDType = std::optional<DType>;
 using MaybeDevice = std::optional<Device>;
+
+constexpr int numpy_sample_count = 50;
 
 nb::object as_array(Data data, MaybeDType dtype, MaybeDevice device,
                     std::optional<bool> wants_copy) {
@@ -24,7 +27,34 @@ nb::object as_array(Data data, MaybeDType dtype, MaybeDevice device,
   return to_object(to_array(data.object, {dtype, device}));
 }
 
-/// Binds `name(first, *, dtype=None, device=None)`.
+Array from_bytes(nb::handle buffer, MaybeDType wanted, int64_t count, int64_t offset,
+                 MaybeDevice device) {
+  const DType dtype = wanted.value_or(float64);
+  const nb::object bytes = checked(PyMemoryView_FromObject(buffer.ptr())).attr("cast")("B");
+  const auto size = static_cast<int64_t>(nb::len(bytes));
+  if (offset < 0 || offset > size || count > (size - offset) / itemsize(dtype) ||
+      (count < 0 && (size - offset) % itemsize(dtype) != 0)) {
+    fail<ValueError>("frombuffer: expected {} {} elements from offset {}, got {} bytes in all",
+                     count < 0 ? "whole" : std::to_string(count), to_string(dtype), offset, size);
+  }
+  const int64_t end = count < 0 ? size : offset + count * itemsize(dtype);
+  return bitcast(to_array(bytes[nb::slice(offset, end)], {.device = device}), dtype);
+}
+
+void bind_numpy_conversions(nb::module_& module) {
+  module.def(
+      "array",
+      [](Data data, MaybeDType dtype, std::optional<bool> copy, MaybeDevice device) {
+        return nb::typed<nb::object, Array>(as_array(data, dtype, device, copy));
+      },
+      "object"_a, "dtype"_a = nb::none(), nb::kw_only(), "copy"_a.none() = true,
+      "device"_a = nb::none(), "`asarray`, but it copies a strida array too.");
+  module.def("frombuffer", from_bytes, "buffer"_a, "dtype"_a = nb::none(), "count"_a = -1,
+             "offset"_a = 0, nb::kw_only(), "device"_a = nb::none(),
+             "A copy of `count` elements, or of all, that start `offset` bytes into a buffer.");
+}
+
+/// Binds `name(first, dtype=None, *, device=None)`.
 template <class First>
 void bind_filled(nb::module_& module, const char* name,
                  Array (*function)(const First&, const CreateOptions&), const char* description) {
@@ -33,7 +63,7 @@ void bind_filled(nb::module_& module, const char* name,
       [function](const First& first, MaybeDType dtype, MaybeDevice device) {
         return function(first, {dtype, device});
       },
-      nb::arg(std::same_as<First, Array> ? "x" : "shape"), nb::kw_only(), "dtype"_a = nb::none(),
+      nb::arg(std::same_as<First, Array> ? "x" : "shape"), "dtype"_a = nb::none(), nb::kw_only(),
       "device"_a = nb::none(), description);
 }
 
@@ -49,14 +79,14 @@ void bind_constants(nb::module_& module) {
       [](const Shape& shape, Scalar value, MaybeDType dtype, MaybeDevice device) {
         return full(shape, value, {dtype, device});
       },
-      "shape"_a, "fill_value"_a, nb::kw_only(), "dtype"_a = nb::none(), "device"_a = nb::none(),
+      "shape"_a, "fill_value"_a, "dtype"_a = nb::none(), nb::kw_only(), "device"_a = nb::none(),
       "An array in which every element is `fill_value`.");
   module.def(
       "full_like",
       [](const Array& x, Scalar value, MaybeDType dtype, MaybeDevice device) {
         return full_like(x, value, {dtype, device});
       },
-      "x"_a, "fill_value"_a, nb::kw_only(), "dtype"_a = nb::none(), "device"_a = nb::none(),
+      "x"_a, "fill_value"_a, "dtype"_a = nb::none(), nb::kw_only(), "device"_a = nb::none(),
       "`full` with the shape, dtype and device of `x`.");
 }
 
@@ -68,20 +98,21 @@ void bind_patterns(nb::module_& module) {
         return stop ? arange(start, *stop, step, {dtype, device})
                     : arange(0, start, step, {dtype, device});
       },
-      "start"_a, "stop"_a = nb::none(), "step"_a = 1, nb::kw_only(), "dtype"_a = nb::none(),
+      "start"_a, "stop"_a = nb::none(), "step"_a = 1, "dtype"_a = nb::none(), nb::kw_only(),
       "device"_a = nb::none(),
       "`start, start + step, ...` up to but without `stop`. A lone number is the stop.");
   module.def(
       "linspace",
       [](Scalar start, Scalar stop, int64_t count, MaybeDType dtype, MaybeDevice device,
          bool endpoint) { return linspace(start, stop, count, {dtype, device, endpoint}); },
-      "start"_a, "stop"_a, "num"_a, nb::kw_only(), "dtype"_a = nb::none(), "device"_a = nb::none(),
-      "endpoint"_a = true, "`num` evenly spaced numbers from `start` to `stop`.");
+      "start"_a, "stop"_a, "num"_a = numpy_sample_count, nb::kw_only(), "dtype"_a = nb::none(),
+      "device"_a = nb::none(), "endpoint"_a = true,
+      "`num` evenly spaced numbers from `start` to `stop`.");
   module.def(
       "eye",
       [](int64_t rows, std::optional<int64_t> columns, int64_t diagonal, MaybeDType dtype,
          MaybeDevice device) { return eye(rows, {columns, diagonal, dtype, device}); },
-      "n_rows"_a, "n_cols"_a = nb::none(), nb::kw_only(), "k"_a = 0, "dtype"_a = nb::none(),
+      "n_rows"_a, "n_cols"_a = nb::none(), "k"_a = 0, "dtype"_a = nb::none(), nb::kw_only(),
       "device"_a = nb::none(),
       "A matrix with ones on diagonal `k`, which is above the main one when positive.");
 }
@@ -100,6 +131,7 @@ void bind_creation(nb::module_& module) {
       "copied.\n\n"
       "A strida array is returned as it is, unless its dtype or device must change or `copy` is "
       "true.");
+  bind_numpy_conversions(module);
   bind_constants(module);
   bind_patterns(module);
 }

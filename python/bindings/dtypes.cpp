@@ -86,6 +86,12 @@ void bind_dtype_class(nb::module_& module) {
       .def_prop_ro(
           "itemsize", [](DTypeObject self) { return itemsize(self.dtype); },
           "Bytes in one element.")
+      .def(
+          "__call__",
+          [](DTypeObject self, Data value) {
+            return to_array(value.object, {.dtype = self.dtype});
+          },
+          "value"_a, "`asarray` with this dtype, which stands in for NumPy's scalar types.")
       .def_prop_ro("__numpy_dtype__",
                    [name](DTypeObject self) {
                      return nb::module_::import_("numpy").attr("dtype")(name(self));

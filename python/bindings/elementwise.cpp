@@ -21,7 +21,12 @@ void bind_binary(nb::module_& module, const char* name, BinaryFunction function,
       "def " + std::string(name) +
       "(x1: strida._typing.ArrayLike, x2: strida._typing.ArrayLike, /) -> Array";
   module.def(
-      name, [function](nb::handle a, nb::handle b) { return to_object(apply(function, a, b)); },
+      name,
+      [function](nb::handle a, nb::handle b) {
+        const bool are_numbers = array_in(b) == nullptr && plain_number(a) && plain_number(b);
+        return to_object(are_numbers ? function(to_array(a, {}), *plain_number(b))
+                                     : apply(function, a, b));
+      },
       nb::sig(signature.c_str()), description);
 }
 

@@ -11,7 +11,7 @@ Shape broadcast_all(const nb::args& arguments) {
   return broadcast_shapes(shapes);
 }
 
-void bind_views(nb::module_& module) {
+void bind_standard_views(nb::module_& module) {
   module.def(
       "reshape",
       [](const Array& x, const Shape& shape, std::optional<bool> copy) {
@@ -30,7 +30,7 @@ void bind_views(nb::module_& module) {
              "A view without the named axes of extent 1, or without all of them.");
   module.def(
       "flip", [](const Array& x, const Axes& axis) { return flip(x, {axis}); }, "x"_a,
-      nb::kw_only(), "axis"_a = nb::none(), "A view reversed along the named axes, or along all.");
+      "axis"_a = nb::none(), "A view reversed along the named axes, or along all.");
 }
 
 void bind_broadcasts(nb::module_& module) {
@@ -67,17 +67,17 @@ void bind_copies(nb::module_& module) {
       [](const std::vector<Array>& arrays, std::optional<int> axis) {
         return concat(arrays, {axis});
       },
-      "arrays"_a, nb::kw_only(), "axis"_a.none() = 0,
+      "arrays"_a, "axis"_a.none() = 0,
       "The arrays joined along an axis that they have. `axis=None` flattens them first.");
   module.def(
       "stack", [](const std::vector<Array>& arrays, int axis) { return stack(arrays, {axis}); },
-      "arrays"_a, nb::kw_only(), "axis"_a = 0, "Arrays of one shape joined along a new axis.");
+      "arrays"_a, "axis"_a = 0, "Arrays of one shape joined along a new axis.");
 }
 
 }  // namespace
 
 void bind_manipulation(nb::module_& module) {
-  bind_views(module);
+  bind_standard_views(module);
   bind_broadcasts(module);
   bind_copies(module);
 }

@@ -34,6 +34,9 @@ NB_MODULE(_core, module) {
   bind_complex(module);
   bind_numeric(module);
   bind_manipulation(module);
+  bind_views(module);
+  bind_assembly(module);
+  bind_products(module);
   bind_reduction(module);
   bind_statistics(module);
   bind_indexing(module);
@@ -44,4 +47,5 @@ NB_MODULE(_core, module) {
   bind_io(module);
   bind_random(add_submodule(module, "random", "Counter-based random numbers."));
   bind_special(add_submodule(module, "special", "Special functions, with SciPy's names."));
+  bind_methods(module);
 }

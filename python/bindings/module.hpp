@@ -20,6 +20,9 @@ void bind_elementwise(nb::module_& module);
 void bind_complex(nb::module_& module);
 void bind_numeric(nb::module_& module);
 void bind_manipulation(nb::module_& module);
+void bind_views(nb::module_& module);
+void bind_assembly(nb::module_& module);
+void bind_products(nb::module_& module);
 void bind_reduction(nb::module_& module);
 void bind_statistics(nb::module_& module);
 void bind_indexing(nb::module_& module);
@@ -30,6 +33,9 @@ void bind_evaluation(nb::module_& module);
 void bind_io(nb::module_& module);
 void bind_random(nb::module_ module);
 void bind_special(nb::module_ module);
+
+/// Makes methods of functions, so it comes after them all.
+void bind_methods(nb::module_& module);
 
 /// The operators, indexing and length of `Array`. Slots spare the cost of a method lookup.
 const PyType_Slot* array_slots();

@@ -1,6 +1,7 @@
 #include "reduction.hpp"
 
 #include "convert.hpp"
+#include "strida/aliases.hpp"
 
 namespace strida::python {
 namespace {
@@ -12,7 +13,7 @@ void bind_cumulative(nb::module_& module, const char* name,
       name,
       [function](const Array& x, std::optional<int> axis, std::optional<DType> dtype,
                  bool include_initial) { return function(x, {axis, dtype, include_initial}); },
-      "x"_a, nb::kw_only(), "axis"_a = nb::none(), "dtype"_a = nb::none(),
+      "x"_a, "axis"_a = nb::none(), "dtype"_a = nb::none(), nb::kw_only(),
       "include_initial"_a = false, description);
 }
 
@@ -25,7 +26,7 @@ void bind_total(nb::module_& module, const char* name,
       [function](const Array& x, const Axes& axis, std::optional<DType> dtype, bool keepdims) {
         return function(x, {axis, dtype, keepdims});
       },
-      "x"_a, "axis"_a = nb::none(), nb::kw_only(), "dtype"_a = nb::none(), "keepdims"_a = false,
+      "x"_a, "axis"_a = nb::none(), "dtype"_a = nb::none(), nb::kw_only(), "keepdims"_a = false,
       description);
 }
 
@@ -54,6 +55,9 @@ void bind_reduction(nb::module_& module) {
                   "The running sums along `axis`, which a 1-d array may leave out.");
   bind_cumulative(module, "cumulative_prod", cumulative_prod,
                   "The running products along `axis`, which a 1-d array may leave out.");
+  bind_cumulative(module, "cumsum", cumsum, "The running sums along `axis`, or along C order.");
+  bind_cumulative(module, "cumprod", cumprod,
+                  "The running products along `axis`, or along C order.");
 }
 
 }  // namespace strida::python

@@ -5,14 +5,16 @@
 namespace strida::python {
 namespace {
 
+/// NumPy's `kind` picks an algorithm, which here the data does.
 void bind_sort(nb::module_& module, const char* name,
                Array (*function)(const Array&, const SortOptions&), const char* description) {
   module.def(
       name,
-      [function](const Array& x, int axis, bool descending, bool stable) {
+      [function](const Array& x, int axis, nb::handle /*kind*/, bool descending, bool stable) {
         return function(x, {axis, descending, stable});
       },
-      "x"_a, "axis"_a = -1, nb::kw_only(), "descending"_a = false, "stable"_a = true, description);
+      "x"_a, "axis"_a = -1, "kind"_a = nb::none(), nb::kw_only(), "descending"_a = false,
+      "stable"_a = true, description);
 }
 
 }  // namespace

@@ -6,8 +6,10 @@ from math import nan as nan
 from math import pi as pi
 
 from strida import _core
+from strida._aliases import *
 from strida._core import *
 from strida._core import __version__ as __version__
+from strida._inspection import __array_namespace_info__ as __array_namespace_info__
 from strida._typing import ModeResult as ModeResult
 from strida._typing import UniqueAllResult as UniqueAllResult
 from strida._typing import UniqueCountsResult as UniqueCountsResult

@@ -58,6 +58,18 @@ void require_kernel_size(std::string_view function, Device device, int64_t eleme
   }
 }
 
+void require_valid_shape(std::string_view function, const Shape& shape) {
+  int64_t size = 1;
+  const auto is_bad = [&](int64_t extent) {
+    return extent < 0 || __builtin_mul_overflow(size, std::max<int64_t>(extent, 1), &size);
+  };
+  if (shape.size() > max_rank || std::ranges::any_of(shape, is_bad)) {
+    fail<ValueError>(
+        "{}: expected at most {} extents, none negative, whose product fits 64 bits, got {}",
+        function, max_rank, to_string(shape));
+  }
+}
+
 Shape broadcast_pair(std::string_view function, const Shape& a, const Shape& b) {
   Shape result = a.size() >= b.size() ? a : b;
   const Shape& shorter = a.size() >= b.size() ? b : a;

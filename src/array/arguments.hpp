@@ -22,6 +22,9 @@ void require_integer(std::string_view function, std::string_view what, const Arr
 void require_kernel_size(std::string_view function, Device device, int64_t elements,
                          int element_bytes);
 
+/// Refuses a shape that no array, and so no view, can have.
+void require_valid_shape(std::string_view function, const Shape& shape);
+
 Shape broadcast_pair(std::string_view function, const Shape& a, const Shape& b);
 /// A view of `x` with this shape.
 Array broadcast_checked(std::string_view function, const Array& x, const Shape& shape);

@@ -8,18 +8,6 @@
 namespace strida {
 namespace {
 
-void require_valid_shape(std::string_view function, const Shape& shape) {
-  int64_t size = 1;
-  const auto is_bad = [&](int64_t extent) {
-    return extent < 0 || __builtin_mul_overflow(size, std::max<int64_t>(extent, 1), &size);
-  };
-  if (shape.size() > max_rank || std::ranges::any_of(shape, is_bad)) {
-    fail<ValueError>(
-        "{}: expected at most {} extents, none negative, whose product fits 64 bits, got {}",
-        function, max_rank, to_string(shape));
-  }
-}
-
 /// Fills in an extent of -1.
 Shape resolve_shape(const Array& x, const Shape& requested) {
   Shape shape = requested;
