@@ -18,6 +18,7 @@ find_package(hwy 1.4 CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 find_library(WGPU_LIBRARY wgpu_native REQUIRED)
+find_library(ZIP_LIBRARY zip REQUIRED)
 # Static and hidden: OpenBLAS's thread count is global, and NumPy may share the dynamic library.
 find_library(OPENBLAS_LIBRARY libopenblas.a REQUIRED)
 find_path(DEPENDENCY_INCLUDE_DIR wgpu.h REQUIRED)
@@ -44,7 +45,7 @@ target_compile_options(strida PRIVATE ${warnings}
 # A baseline, AVX2, AVX-512 and NEON only.
 target_compile_definitions(strida PRIVATE
   "HWY_DISABLED_TARGETS=~(HWY_SSE2|HWY_AVX2|HWY_AVX3|HWY_NEON_WITHOUT_AES|HWY_EMU128|HWY_SCALAR)")
-target_link_libraries(strida PRIVATE hwy::hwy hwy::hwy_contrib TBB::tbb
+target_link_libraries(strida PRIVATE hwy::hwy hwy::hwy_contrib TBB::tbb ${ZIP_LIBRARY}
                       ${WGPU_LIBRARY} ${OPENBLAS_LIBRARY} ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS})
 target_link_options(strida PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
 # A linker with its own sysroot does not follow the library to its dependencies.

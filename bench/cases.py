@@ -1,10 +1,12 @@
 """What is timed. Extents are awkward on purpose: none is a power of two or a round number."""
 
+import functools
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import files
 from inputs import SKEWED_RANGE, Input
 
 FEW = 293
@@ -100,6 +102,11 @@ def scatter_cases(size: int) -> Iterator[Case]:
 
 def permutation_case(variant: str, x: Input, axes: tuple[int, ...]) -> Case:
     return Case("copy", variant, (x,), lambda xp, x: xp.stored(xp.permute(x, axes)))
+
+
+def file_cases(size: int) -> Iterator[Case]:
+    for suffix in ("npy", "npz"):
+        yield Case("load", suffix, (), functools.partial(files.load, size, suffix))
 
 
 def copy_cases(size: int) -> Iterator[Case]:
@@ -252,6 +259,7 @@ def all_cases(size: int) -> list[Case]:
     families = (
         streaming_cases,
         copy_cases,
+        file_cases,
         unique_cases,
         scatter_cases,
         mode_cases,

@@ -4,6 +4,7 @@
 
 #include "buffers.hpp"
 #include "core/error.hpp"
+#include "dlpack.hpp"
 #include "exchange.hpp"
 #include "strida/elementwise.hpp"
 #include "strida/manipulation.hpp"
@@ -55,9 +56,9 @@ nb::object export_to_numpy(const Array& x, nb::handle dtype, std::optional<bool>
         "__array__: expected an array on the cpu, got one on {}; call to_device(\"cpu\")",
         to_string(x.device()));
   }
-  if (copy == false) fail<ValueError>("__array__: the result is a copy, but copy=False was given");
-  const nb::object array = to_numpy(x);
-  return dtype.is_none() ? array : array.attr("astype")(dtype, "copy"_a = false);
+  const nb::object array = copy == true ? to_numpy(x) : share_with_numpy(x);
+  const nb::object may_copy = copy == false ? nb::object(nb::bool_(false)) : nb::none();
+  return dtype.is_none() ? array : numpy().attr("asarray")(array, dtype, "copy"_a = may_copy);
 }
 
 nb::object array_namespace(const Array& /*x*/, nb::handle version) {
@@ -132,7 +133,8 @@ void bind_protocols(nb::class_<Array>& type) {
       .def("__array__", export_to_numpy, "dtype"_a = nb::none(), "copy"_a = nb::none(),
            nb::sig("def __array__(self, dtype: typing.Any = None, copy: bool | None = None) -> "
                    "typing.Any"),
-           "A NumPy copy of an array on the CPU.")
+           "A NumPy array that shares the memory of an array on the CPU, unless `copy` is true.\n\n"
+           "For as long as it lives, operations on that memory run at the call.")
       .def(
           "__array_namespace__", array_namespace, nb::kw_only(), "api_version"_a = nb::none(),
           nb::sig("def __array_namespace__(self, *, api_version: str | None = None) -> typing.Any"),
@@ -161,6 +163,7 @@ void bind_array(nb::module_& module) {
   bind_attributes(type);
   bind_reads(type);
   bind_protocols(type);
+  bind_dlpack(module, type);
 }
 
 }  // namespace strida::python

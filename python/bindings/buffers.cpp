@@ -9,6 +9,8 @@
 namespace strida::python {
 namespace {
 
+constexpr int array_interface_version = 3;
+
 /// The last reference may go on any thread, and even after Python has shut down.
 void release(Py_buffer* view) {
   if (Py_IsInitialized() != 0) {
@@ -113,6 +115,24 @@ nb::object to_numpy(const Array& x) {
   const SharedMemory memory = memory_of(array).value();
   without_gil([&] { x.copy_to(memory.data); });
   return array;
+}
+
+nb::object share_with_numpy(const Array& x) {
+  auto memory = std::make_unique<SharedMemory>(without_gil([&] { return share(x); }));
+  Dims byte_strides = memory->layout.strides;
+  for (int64_t& stride : byte_strides) stride *= itemsize(x.dtype());
+  nb::dict interface;
+  interface["version"] = array_interface_version;
+  interface["data"] = nb::make_tuple(reinterpret_cast<uintptr_t>(memory->data), memory->read_only);
+  interface["typestr"] = to_object(text("|V{}", itemsize(x.dtype())));
+  interface["shape"] = x.shape();
+  interface["strides"] = byte_strides;
+  const nb::capsule loan(memory.release(),
+                         [](void* ended) noexcept { delete static_cast<SharedMemory*>(ended); });
+  // NumPy keeps the object that describes the memory, and so the loan.
+  const nb::object described = nb::module_::import_("types").attr("SimpleNamespace")(
+      "__array_interface__"_a = interface, "loan"_a = loan);
+  return numpy().attr("asarray")(described).attr("view")(numpy_dtype(x.dtype()));
 }
 
 }  // namespace strida::python

@@ -24,4 +24,7 @@ std::optional<SharedMemory> memory_of(nb::handle object);
 /// A NumPy copy.
 nb::object to_numpy(const Array& x);
 
+/// A NumPy array that has the memory of `x`, which is on the CPU, on loan.
+nb::object share_with_numpy(const Array& x);
+
 }  // namespace strida::python

@@ -19,11 +19,7 @@ nb::object as_array(Data data, MaybeDType dtype, MaybeDevice device,
   const bool unchanged = array != nullptr && dtype.value_or(array->dtype()) == array->dtype() &&
                          device.value_or(array->device()) == array->device();
   if (unchanged) return wants_copy == true ? to_object(copy(*array)) : nb::borrow(data.object);
-  if (wants_copy == false) {
-    fail<ValueError>(
-        "asarray: copy=False expects a strida array of the dtype and device asked for, got {}",
-        array != nullptr ? "one that must be converted" : class_name(data.object));
-  }
+  if (wants_copy == false) return to_object(to_shared_array(data.object, {dtype, device}));
   return to_object(to_array(data.object, {dtype, device}));
 }
 
@@ -127,8 +123,9 @@ void bind_creation(nb::module_& module) {
       },
       "obj"_a, "dtype"_a = nb::none(), nb::kw_only(), "device"_a = nb::none(),
       "copy"_a = nb::none(),
-      "An array from a number, nested sequences, a NumPy array or a buffer, all of which are "
-      "copied.\n\n"
+      "An array from a number, nested sequences, a buffer or another library's array.\n\n"
+      "Foreign memory is copied unless `copy` is false. Then it is shared, and operations on it "
+      "run at the call. "
       "A strida array is returned as it is, unless its dtype or device must change or `copy` is "
       "true.");
   bind_numpy_conversions(module);

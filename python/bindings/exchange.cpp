@@ -5,6 +5,7 @@
 #include "buffers.hpp"
 #include "core/dtype.hpp"
 #include "core/error.hpp"
+#include "dlpack.hpp"
 #include "strida/manipulation.hpp"
 
 namespace strida::python {
@@ -25,6 +26,11 @@ Array through_numpy(nb::handle object, const CreateOptions& options) {
                     class_name(object), name.c_str());
   }
   return copy_of(memory_of(array.attr("astype")(name)).value(), options);
+}
+
+/// As a tensor of PyTorch does, or any array on a GPU. NumPy's own arrays are better read by NumPy.
+bool offers_only_dlpack(nb::handle object) {
+  return nb::hasattr(object, "__dlpack__") && !nb::hasattr(object, "__array_interface__");
 }
 
 bool is_nested_sequence(nb::handle object) {
@@ -101,7 +107,35 @@ Array to_array(nb::handle object, const CreateOptions& options) {
   if (const auto number = number_beside(object, options.dtype)) return asarray(*number, options);
   if (is_nested_sequence(object)) return from_sequence(object, options);
   if (const auto memory = memory_of(object)) return copy_of(*memory, options);
-  return through_numpy(object, options);
+  if (!offers_only_dlpack(object)) return through_numpy(object, options);
+  const Array shared = import_dlpack(object, std::nullopt, std::nullopt);
+  const Device natural = shared.device() == Device() ? default_device() : shared.device();
+  const Array converted = asarray(shared, {options.dtype, options.device.value_or(natural)});
+  return is_shared(converted) ? copy(converted) : converted;
+}
+
+Array to_shared_array(nb::handle object, const CreateOptions& options) {
+  std::optional<Array> shared;
+  if (const Array* own = array_in(object)) {
+    shared = *own;
+  } else if (const auto memory = memory_of(object)) {
+    shared = from_shared(*memory);
+  } else if (offers_only_dlpack(object)) {
+    shared = import_dlpack(object, std::nullopt, false);
+  } else {
+    fail<ValueError>(
+        "asarray: copy=False expects aligned elements of a strida dtype in native byte order, got "
+        "{}",
+        class_name(object));
+  }
+  const DType dtype = options.dtype.value_or(shared->dtype());
+  const Device device = options.device.value_or(shared->device());
+  if (dtype != shared->dtype() || device != shared->device()) {
+    fail<ValueError>("asarray: copy=False expects {} elements on {}, got {} on {}",
+                     to_string(dtype), to_string(device), to_string(shared->dtype()),
+                     to_string(shared->device()));
+  }
+  return *shared;
 }
 
 Array to_array_beside(nb::handle object, const Array& neighbor) {

@@ -13,6 +13,9 @@ namespace strida::python {
 /// sequences or whatever else NumPy can read.
 Array to_array(nb::handle object, const CreateOptions& options);
 
+/// An array over the object's own memory, which must be as `options` ask.
+Array to_shared_array(nb::handle object, const CreateOptions& options);
+
 /// One of our arrays wherever it is, or a copy of host data on the device of `neighbor`.
 Array to_array_beside(nb::handle object, const Array& neighbor);
 

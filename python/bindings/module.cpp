@@ -25,6 +25,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   module.attr("__version__") = STRIDA_VERSION;
 
+  supervise_computations();
   bind_errors(module);
   bind_dtypes(module);
   bind_devices(module);

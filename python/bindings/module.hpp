@@ -43,10 +43,25 @@ const PyType_Slot* array_slots();
 /// Sets the Python exception that stands for the C++ one being handled.
 void set_python_error() noexcept;
 
+/// From now on the library releases the GIL when it computes, and Ctrl-C stops it.
+void supervise_computations();
+
+/// Releases the GIL for a scope, if this thread holds it.
+class ReleasedGil {
+ public:
+  ReleasedGil();
+  ReleasedGil(const ReleasedGil&) = delete;
+  ReleasedGil& operator=(const ReleasedGil&) = delete;
+  ~ReleasedGil();
+
+ private:
+  PyThreadState* state_;
+};
+
 /// Lets other Python threads run during a call that computes or waits.
 template <class Work>
 auto without_gil(const Work& work) {
-  const nb::gil_scoped_release released;
+  const ReleasedGil released;
   return work();
 }
 

@@ -11,6 +11,7 @@ from strida._core import *
 from strida._core import __version__ as __version__
 from strida._inspection import __array_namespace_info__ as __array_namespace_info__
 from strida._typing import ModeResult as ModeResult
+from strida._typing import NpzFile as NpzFile
 from strida._typing import UniqueAllResult as UniqueAllResult
 from strida._typing import UniqueCountsResult as UniqueCountsResult
 from strida._typing import UniqueInverseResult as UniqueInverseResult

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 if TYPE_CHECKING:
     from types import EllipsisType
@@ -18,6 +18,23 @@ type DTypeLike = DType | numpy.typing.DTypeLike
 type AxisIndex = SupportsIndex | slice | EllipsisType | None
 type Index = AxisIndex | tuple[AxisIndex, ...]
 type ScatterReduce = Literal["sum", "prod", "min", "max", "mean"]
+
+
+class NpzFile(dict[str, "Array"]):
+    """The arrays of a `.npz` archive. All are read already, so there is nothing to close."""
+
+    @property
+    def files(self) -> list[str]:
+        return list(self)
+
+    def close(self) -> None:
+        pass
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        pass
 
 
 class ModeResult(NamedTuple):

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "array/arguments.hpp"
+#include "core/interruption.hpp"
 #include "plan/devices.hpp"
 #include "plan/evaluate.hpp"
 #include "strida/elementwise.hpp"
@@ -51,8 +52,8 @@ void Array::copy_to(void* destination) const {
   if (size() == 0) return;
   const Array source = ascontiguousarray(*this);
   const NodeRef node = computed(source);
-  backend_of(device_).download(*node->buffer, source.layout_.offset * itemsize(dtype_), destination,
-                               nbytes());
+  const int64_t offset = source.layout_.offset * itemsize(dtype_);
+  supervised([&] { backend_of(device_).download(*node->buffer, offset, destination, nbytes()); });
 }
 
 void Array::copy_to(void* destination, DType dtype) const {

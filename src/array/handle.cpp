@@ -1,9 +1,12 @@
 #include "array/handle.hpp"
 
+#include "array/sharing.hpp"
+#include "core/interruption.hpp"
 #include "plan/devices.hpp"
 #include "plan/evaluate.hpp"
 #include "strida/complex.hpp"
 #include "strida/manipulation.hpp"
+#include "strida/sharing.hpp"
 
 namespace strida {
 namespace {
@@ -12,9 +15,12 @@ namespace {
 constexpr int64_t cheap_copy_size = 1024;
 constexpr int64_t small_reader_ratio = 8;
 
-NodeRef read_cell(Cell& cell, const NodeRef& reader, int64_t elements_read) {
+NodeRef read_cell(Cell& cell, const NodeRef& reader, int64_t elements_read, bool& reads_shared) {
   const std::lock_guard lock(cell.mutex);
-  if (cell.node->size >= cheap_copy_size && elements_read <= cell.node->size / small_reader_ratio) {
+  if (cell.loans > 0) {
+    reads_shared = true;
+  } else if (cell.node->size >= cheap_copy_size &&
+             elements_read <= cell.node->size / small_reader_ratio) {
     auto& readers = cell.small_readers;
     if (readers.size() == readers.capacity()) {
       std::erase_if(readers, [](const auto& weak) { return weak.expired(); });
@@ -34,11 +40,44 @@ NodeRef replacement(const Array& target, const Array& value) {
   return Handle::node(copy(permute_dims(value, order)));
 }
 
+void run_small_readers(Cell& cell) {
+  std::vector<std::weak_ptr<Node>> readers;
+  {
+    const std::lock_guard lock(cell.mutex);
+    readers.swap(cell.small_readers);
+  }
+  if (!readers.empty()) supervised([&] { evaluate_idle(readers); });
+}
+
+/// Puts a node with the write in the target's cell, and gives it; or null if the memory is shared.
+NodeRef record_write(const Array& target, const NodeRef& source, const Array& value) {
+  Cell& cell = Handle::cell(target);
+  if (cell.loans > 0) return nullptr;
+  NodeRef next = replacement(target, value);
+  if (!next) run_small_readers(cell);
+  const std::lock_guard lock(cell.mutex);
+  if (cell.loans > 0) return nullptr;
+  if (!next && is_complex(target.dtype())) {
+    // Part by part, so that each fuses.
+    next = update_node(cell.node, real(target), source, real(value));
+    next = update_node(std::move(next), imag(target), source, imag(value));
+  } else if (!next) {
+    next = update_node(cell.node, target, source, value);
+  }
+  cell.small_readers.clear();
+  return cell.node = next;
+}
+
 }  // namespace
 
 NodeRef Handle::node(const Array& x) {
   const std::lock_guard lock(x.cell_->mutex);
   return x.cell_->node;
+}
+
+NodeRef Handle::lasting_node(const Array& x) {
+  const std::lock_guard lock(x.cell_->mutex);
+  return x.cell_->loans > 0 ? nullptr : x.cell_->node;
 }
 
 Array Handle::wrap(NodeRef node, Layout layout) {
@@ -104,52 +143,49 @@ void record(const NodeRef& node, std::span<Input> inputs) {
     node->complete(backend_of(node->device).allocator().allocate(0));
     return;
   }
+  bool reads_shared = false;
   for (Input& input : inputs) {
     NodeRef operand;
     if (input.array != nullptr) {
-      operand = read_cell(Handle::cell(*input.array), node, input.layout.size());
+      operand = read_cell(Handle::cell(*input.array), node, input.layout.size(), reads_shared);
     } else {
       operand = std::make_shared<Node>(Node::Kind::constant, input.dtype, node->device, Shape());
       operand->constant = input.constant;
     }
     node->add_operand(std::move(operand), std::move(input.layout));
   }
-  enforce_budget(node);
+  if (reads_shared) {
+    evaluate_in_turn(node);
+  } else {
+    enforce_budget(node);
+  }
+}
+
+NodeRef update_node(NodeRef base, const Array& target, NodeRef source, const Array& value) {
+  auto node =
+      std::make_shared<Node>(Node::Kind::update, base->dtype, base->device, Shape{base->size});
+  node->add_operand(std::move(base), Handle::layout(target));
+  node->add_operand(std::move(source), Handle::layout(value));
+  return node;
 }
 
 void write(const Array& target, const Array& value) {
   if (target.size() == 0) return;
-  Cell& cell = Handle::cell(target);
-  const Layout& layout = Handle::layout(target);
-  if (&cell == &Handle::cell(value) && layout == Handle::layout(value)) return;
+  const Cell& cell = Handle::cell(target);
+  if (cell.read_only)
+    fail<ValueError>("assignment: expected a writable array, got a read-only one");
+  if (&cell == &Handle::cell(value) && Handle::layout(target) == Handle::layout(value)) return;
 
-  NodeRef next = replacement(target, value);
-  if (!next && is_complex(target.dtype())) {
-    // Part by part, so that each fuses; from a snapshot, since the first write may change the
-    // value.
-    const Array before =
-        Handle::view(Handle::wrap(Handle::node(value), {}), Handle::layout(value), value.dtype());
-    write(real(target), real(before));
-    write(imag(target), imag(before));
-    return;
-  }
-  const NodeRef source = next ? nullptr : Handle::node(value);
-  {
-    const std::lock_guard lock(cell.mutex);
-    if (!next) {
-      evaluate_idle(cell.small_readers);
-      next = std::make_shared<Node>(Node::Kind::update, target.dtype(), target.device(),
-                                    Shape{cell.node->size});
-      next->add_operand(cell.node, layout);
-      next->add_operand(source, Handle::layout(value));
-    }
-    cell.small_readers.clear();
-    cell.node = next;
-  }
+  NodeRef source = Handle::lasting_node(value);
+  if (!source) return write(target, copy(value));
+  const NodeRef next = record_write(target, source, value);
+  if (!next) return overwrite(target, value);
+  source.reset();  // or the planner would take it for a value that is still wanted
   enforce_budget(next);
 }
 
 NodeRef computed(const Array& x) {
+  if (is_shared(x)) follow_foreign_work(x.device());
   NodeRef node = Handle::node(x);
   evaluate({&node, 1});
   if (node->fault) throw IndexError(*node->fault);

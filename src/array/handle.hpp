@@ -20,13 +20,23 @@ struct Cell {
   /// Pending nodes that read a small part of `node`. They run before a write, which can then reuse
   /// the buffer instead of copying it for their sake.
   std::vector<std::weak_ptr<Node>> small_readers;
+
+  /// While there are any, other code sees the memory of `node`: see sharing.hpp. A loan begins
+  /// under the lock, and foreign memory counts as one that never ends.
+  std::atomic<int> loans = 0;
+  bool read_only = false;
+  /// Of foreign memory. The graph never holds it, so no evaluation runs a foreign deleter.
+  std::shared_ptr<const void> owner;
 };
 
 /// The inside of an `Array`.
 struct Handle {
   static const Layout& layout(const Array& x) { return x.layout_; }
   static Cell& cell(const Array& x) { return *x.cell_; }
+  /// To look at during the call. To keep it, or to put it in another cell, use `lasting_node`.
   static NodeRef node(const Array& x);
+  /// Null while the memory is shared, since its contents may then change.
+  static NodeRef lasting_node(const Array& x);
 
   /// Another view of the elements behind `x`.
   static Array view(const Array& x, Layout layout) {
@@ -72,6 +82,9 @@ inline Array record_array(NodeRef node, std::span<Input> inputs) {
   Layout layout = dense_layout(node->shape);
   return Handle::wrap(std::move(node), std::move(layout));
 }
+
+/// A node that is `base` with `value`, a view of `source`, in the place of `target`. Both are real.
+NodeRef update_node(NodeRef base, const Array& target, NodeRef source, const Array& value);
 
 /// Makes `value`, which has the target's shape and dtype, the target's elements.
 void write(const Array& target, const Array& value);

@@ -128,7 +128,7 @@ Array copy(const Array& x) {
   // Nodes never change, so a copy of a whole one is the same node in a new cell.
   if (is_contiguous(Handle::layout(x))) {
     const Array parts = as_parts(x);
-    if (NodeRef node = Handle::node(x); node->size == parts.size()) {
+    if (NodeRef node = Handle::lasting_node(x); node && node->size == parts.size()) {
       return from_parts(Handle::wrap(std::move(node), dense_layout(parts.shape())), x.dtype());
     }
   }

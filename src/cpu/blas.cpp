@@ -6,6 +6,8 @@
 #include <limits>
 #include <type_traits>
 
+#include "core/interruption.hpp"
+
 // OpenBLAS has this for its own fork handler, and its headers leave it out.
 extern "C" int blas_thread_shutdown_();  // NOLINT(readability-identifier-naming)
 
@@ -28,10 +30,14 @@ constexpr auto for_type(Single for_float, Double for_double) {
   }
 }
 
+/// BLAS cannot be interrupted, so a product with more work than a cube of this side is cut up.
+constexpr int64_t interruptible_side = 2048;
+
 /// Cuts an axis, which has these strides in two matrices, so that BLAS's integers can describe it.
-Chunks fitting_parts(int64_t extent, int64_t stride, int64_t other_stride) {
+Chunks fitting_parts(int64_t extent, int64_t stride, int64_t other_stride, bool is_long) {
   constexpr int64_t largest = std::numeric_limits<blasint>::max() / 2;
-  return Chunks::of_size(extent, std::max(stride, other_stride) > largest ? 1 : largest);
+  if (std::max(stride, other_stride) > largest) return Chunks::of_size(extent, 1);
+  return Chunks::at_most(extent, ceil_div(extent, is_long ? interruptible_side : largest));
 }
 
 /// The stride as BLAS wants it. An axis of extent 1 may have any.
@@ -95,12 +101,17 @@ void multiply_fitting(const Product<T>& product, T kept) {
 template <class T>
 void blas_multiply(const Product<T>& product) {
   const auto& [left, right, output] = product;
-  const Chunks rows = fitting_parts(product.rows(), left.row_stride, output.row_stride);
-  const Chunks columns = fitting_parts(product.columns(), right.column_stride, 1);
-  const Chunks layers = fitting_parts(product.depth(), left.column_stride, right.row_stride);
+  const bool is_long =
+      product.rows() * product.columns() >
+      interruptible_side * interruptible_side * interruptible_side / product.depth();
+  const Chunks rows = fitting_parts(product.rows(), left.row_stride, output.row_stride, is_long);
+  const Chunks columns = fitting_parts(product.columns(), right.column_stride, 1, is_long);
+  const Chunks layers =
+      fitting_parts(product.depth(), left.column_stride, right.row_stride, is_long);
   for (int64_t row = 0; row < rows.count(); ++row) {
     for (int64_t column = 0; column < columns.count(); ++column) {
       for (int64_t layer = 0; layer < layers.count(); ++layer) {
+        check_interrupt();
         multiply_fitting<T>(product.block(rows[row], columns[column], layers[layer]),
                             layer > 0 ? 1 : 0);
       }

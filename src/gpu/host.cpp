@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "core/error.hpp"
+#include "core/interruption.hpp"
 #include "core/layout.hpp"
 #include "cpu/parallel.hpp"
 
@@ -36,6 +37,7 @@ void ForkGuard::check(const char* device) const {
 
 void copy_in_parallel(void* destination, const void* source, int64_t bytes) {
   constexpr int64_t grain = 512 << 10;
+  const InterruptScope uninterruptible;  // the caller may have a buffer mapped
   cpu::parallel_for(ceil_div(bytes, grain), [&](int64_t task) {
     const int64_t first = task * grain;
     std::memcpy(static_cast<std::byte*>(destination) + first,

@@ -1,5 +1,6 @@
 #include "gpu/launch.hpp"
 
+#include "core/interruption.hpp"
 #include "gpu/builder/recorder.hpp"
 
 namespace strida::gpu {
@@ -40,6 +41,7 @@ void Launch::run(int64_t groups, int group_size, const Block& body) {
   if (groups < 0 || groups > INT32_MAX) {
     fail<DeviceError>("kernel {}: expected fewer than 2^31 groups, got {}", name_, groups);
   }
+  check_interrupt();
   check_bindings();
   const size_t variant_bytes = key_.size();
   for (const BufferParameter& buffer : buffers_) append_to_key(key_, buffer);

@@ -11,9 +11,16 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/interruption.hpp"
+#include "cpu/chunks.hpp"
+#include "cpu/kernels.hpp"
 
 namespace strida::io {
 namespace {
+
+constexpr int64_t read_task_bytes = 2 << 20;
+/// The most that is written between checks for an interruption.
+constexpr size_t write_bytes = 16 << 20;
 
 [[noreturn]] void fail_with(int code, std::string_view function, const std::string& path) {
   throw FileError(text("{}: '{}': {}", function, path, std::generic_category().message(code)),
@@ -57,7 +64,7 @@ InputFile::InputFile(std::string path)
   size_ = status.st_size;
 }
 
-void InputFile::read(int64_t offset, void* destination, int64_t bytes) const {
+void InputFile::read(int64_t offset, void* destination, int64_t bytes) {
   for (int64_t done = 0; done < bytes;) {
     const ssize_t count = pread(descriptor_.number(), static_cast<char*>(destination) + done,
                                 bytes - done, offset + done);
@@ -66,6 +73,14 @@ void InputFile::read(int64_t offset, void* destination, int64_t bytes) const {
     if (count < 0 && errno != EINTR) fail_with(errno, "load", path_);
     if (count > 0) done += count;
   }
+}
+
+BufferRef InputFile::read_buffer(int64_t offset, int64_t bytes) {
+  BufferRef buffer = cpu::allocate(bytes);
+  cpu::Chunks::of_size(bytes, read_task_bytes).in_parallel([&](cpu::Interval piece) {
+    read(offset + piece.first, buffer->data<char>() + piece.first, piece.size);
+  });
+  return buffer;
 }
 
 ReplacementFile::ReplacementFile(std::string path)
@@ -89,12 +104,13 @@ ReplacementFile::~ReplacementFile() {
   if (!temporary_.empty()) unlink(temporary_.c_str());
 }
 
-void ReplacementFile::write(const void* source, int64_t bytes) {
-  for (int64_t done = 0; done < bytes;) {
+void ReplacementFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    check_interrupt();
     const ssize_t count =
-        ::write(descriptor_.number(), static_cast<const char*>(source) + done, bytes - done);
+        ::write(descriptor_.number(), bytes.data(), std::min(bytes.size(), write_bytes));
     if (count < 0 && errno != EINTR) fail_with(errno, "save", path_);
-    if (count > 0) done += count;
+    if (count > 0) bytes.remove_prefix(count);
   }
 }
 

@@ -2,6 +2,9 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
+
+#include "io/source.hpp"
 
 // Failures throw FileError, with a message that starts "load:" or "save:" and names the path.
 
@@ -24,13 +27,14 @@ class Descriptor {
 };
 
 /// A regular file, which threads may read at once.
-class InputFile {
+class InputFile final : public Source {
  public:
   explicit InputFile(std::string path);
 
-  const std::string& path() const { return path_; }
-  int64_t size() const { return size_; }
-  void read(int64_t offset, void* destination, int64_t bytes) const;
+  const std::string& name() const override { return path_; }
+  int64_t size() const override { return size_; }
+  void read(int64_t offset, void* destination, int64_t bytes) override;
+  BufferRef read_buffer(int64_t offset, int64_t bytes) override;
 
  private:
   std::string path_;
@@ -46,7 +50,9 @@ class ReplacementFile {
   ReplacementFile& operator=(const ReplacementFile&) = delete;
   ~ReplacementFile();
 
-  void write(const void* source, int64_t bytes);
+  /// For a library that writes by path instead.
+  const std::string& temporary_path() const { return temporary_; }
+  void write(std::string_view bytes);
   void commit();
 
  private:

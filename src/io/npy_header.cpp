@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
-#include <climits>
 #include <set>
 
 #include "core/error.hpp"
@@ -24,20 +23,38 @@ constexpr int64_t longest_literal = 1 << 20;
 constexpr size_t longest_quote = 40;
 constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
 
-/// "f4", "u1".
+constexpr bool is_in_numpy(DType dtype) { return !is_narrow_float(dtype) || dtype == float16; }
+
+/// "f4", "u1"; or the name of a dtype that has no code, as ml_dtypes registers it with NumPy.
 std::string type_code(DType dtype) {
+  if (!is_in_numpy(dtype)) return std::string(to_string(dtype));
   const char kind = dtype == bool_             ? 'b'
+                    : is_complex(dtype)        ? 'c'
                     : is_floating(dtype)       ? 'f'
                     : is_signed_integer(dtype) ? 'i'
                                                : 'u';
   return kind + std::to_string(itemsize(dtype));
 }
 
+std::string type_description(DType dtype) {
+  if (!is_in_numpy(dtype)) return type_code(dtype);
+  return (itemsize(dtype) == 1 ? '|' : native_order) + type_code(dtype);
+}
+
+/// What NumPy writes for the dtypes of ml_dtypes, where that fits only one. Plain bytes have no
+/// byte order, and "<V1" stands for many kinds of float8 and for 4-bit integers.
+std::optional<DType> ml_dtype_described(std::string_view description) {
+  if (description == "<V2" || description == ">V2") return bfloat16;
+  if (description == "<f1" || description == "|f1") return float8_e5m2;
+  return std::nullopt;
+}
+
 class LiteralParser {
  public:
-  LiteralParser(std::string_view literal, const std::string& path) : rest_(literal), path_(path) {}
+  LiteralParser(std::string_view literal, const std::string& path, std::optional<DType> raw_dtype)
+      : rest_(literal), path_(path), raw_dtype_(raw_dtype) {}
 
-  NpyHeader parse() {
+  StoredElements parse() {
     std::set<std::string_view> missing = {"descr", "fortran_order", "shape"};
     expect("{");
     while (!accept("}")) {
@@ -90,11 +107,18 @@ class LiteralParser {
     const std::string_view code =
         description.substr(description.find_first_of("<>|=") == 0 ? 1 : 0);
     if (code.starts_with('O')) reject("a dtype of numbers", "an object array");
-    const DType* found = std::ranges::find(all_dtypes, code, type_code);
-    if (found == std::end(all_dtypes))
-      reject("bool, an integer dtype, float32 or float64", description);
-    header_.dtype = *found;
+    header_.dtype = dtype_described(description, code);
     header_.swapped = description.starts_with(native_order == '<' ? '>' : '<');
+  }
+
+  DType dtype_described(std::string_view description, std::string_view code) const {
+    const DType* found = std::ranges::find(all_dtypes, code, type_code);
+    if (found != std::end(all_dtypes)) return *found;
+    if (raw_dtype_ && code == text("V{}", itemsize(*raw_dtype_))) return *raw_dtype_;
+    if (const auto dtype = ml_dtype_described(description)) return *dtype;
+    reject(code.starts_with('V') ? "a named dtype, or a raw_dtype of the size given,"
+                                 : "a strida dtype",
+           description);
   }
 
   void parse_order() {
@@ -122,78 +146,65 @@ class LiteralParser {
 
   std::string_view rest_;
   const std::string& path_;
-  NpyHeader header_;
+  std::optional<DType> raw_dtype_;
+  StoredElements header_;
 };
 
-std::string read_bytes(const InputFile& file, int64_t offset, int64_t count) {
-  std::string bytes(count, '\0');
-  file.read(offset, bytes.data(), count);
-  return bytes;
-}
-
-int read_version(const InputFile& file) {
-  const std::string start = read_bytes(file, 0, std::min(version_end, file.size()));
+int read_version(Source& file) {
+  const std::string start = file.read_text(0, std::min(version_end, file.size()));
+  if (start.starts_with("PK")) {
+    fail<ValueError>("load: '{}': expected a .npy file, got an archive; use load_npz", file.name());
+  }
   if (std::ssize(start) < version_end || !start.starts_with(magic)) {
     fail<ValueError>("load: '{}': expected a .npy file, got one that does not start like one",
-                     file.path());
+                     file.name());
   }
   const int version = static_cast<uint8_t>(start[magic.size()]);
   if (version < 1 || version > newest_version) {
-    fail<ValueError>("load: '{}': expected version 1 to {}, got {}", file.path(), newest_version,
+    fail<ValueError>("load: '{}': expected version 1 to {}, got {}", file.name(), newest_version,
                      version);
   }
   return version;
 }
 
-int64_t little_endian_value(std::string_view bytes) {
-  int64_t value = 0;
-  for (size_t place = 0; place < bytes.size(); ++place) {
-    value |= int64_t{static_cast<uint8_t>(bytes[place])} << (CHAR_BIT * place);
-  }
-  return value;
-}
-
-void require_elements(const NpyHeader& header, const InputFile& file) {
-  int64_t bytes = itemsize(header.dtype);
-  bool overflows = false;
-  for (const int64_t extent : header.shape)
-    overflows |= __builtin_mul_overflow(bytes, extent, &bytes);
-  const int64_t available = file.size() - header.data_offset;
-  if (overflows || bytes > available) {
+void require_elements(const StoredElements& header, Source& file) {
+  const std::optional<int64_t> bytes = header.bytes();
+  const int64_t available = file.size() - header.offset;
+  if (!bytes || *bytes > available) {
     fail<ValueError>(
         "load: '{}': expected {} elements in shape {}, got a file truncated after {} bytes of them",
-        file.path(), to_string(header.dtype), to_string(header.shape), available);
+        file.name(), to_string(header.dtype), to_string(header.shape), available);
   }
 }
 
 }  // namespace
 
-NpyHeader read_npy_header(const InputFile& file) {
+StoredElements read_npy_header(Source& file, std::optional<DType> raw_dtype) {
   const int64_t length_bytes = read_version(file) == 1 ? sizeof(uint16_t) : sizeof(uint32_t);
-  const int64_t length = little_endian_value(read_bytes(file, version_end, length_bytes));
+  const auto length =
+      static_cast<int64_t>(from_little_endian(file.read_text(version_end, length_bytes)));
   const int64_t start = version_end + length_bytes;
   const int64_t room = std::min(file.size() - start, longest_literal);
   if (length > room) {
     fail<ValueError>("load: '{}': expected a header of at most {} bytes, got one that claims {}",
-                     file.path(), room, length);
+                     file.name(), room, length);
   }
-  NpyHeader header = LiteralParser(read_bytes(file, start, length), file.path()).parse();
-  header.data_offset = start + length;
+  StoredElements header =
+      LiteralParser(file.read_text(start, length), file.name(), raw_dtype).parse();
+  header.offset = start + length;
   require_elements(header, file);
   return header;
 }
 
 std::string npy_header_bytes(DType dtype, const Shape& shape) {
-  std::string literal =
-      text("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}",
-           itemsize(dtype) == 1 ? '|' : native_order, type_code(dtype), to_string(shape));
+  std::string literal = text("{{'descr': '{}', 'fortran_order': False, 'shape': {}, }}",
+                             type_description(dtype), to_string(shape));
   // With at most 32 axes, the two length bytes of version 1.0 always suffice.
   constexpr int64_t start = version_end + sizeof(uint16_t);
   const int64_t length = round_up<int64_t>(start + std::ssize(literal) + 1, data_alignment) - start;
   literal.resize(length - 1, ' ');
-  const std::string version_and_length = {1, 0, static_cast<char>(length),
-                                          static_cast<char>(length >> CHAR_BIT)};
-  return std::string(magic) + version_and_length + literal + '\n';
+  const std::string version = {1, 0};
+  return std::string(magic) + version + to_little_endian(length, sizeof(uint16_t)) + literal + '\n';
 }
 
 }  // namespace strida::io

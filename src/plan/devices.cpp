@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "core/error.hpp"
+#include "core/interruption.hpp"
 #include "core/settings.hpp"
 #include "cpu/kernels.hpp"
 #include "gpu/backend.hpp"
@@ -117,6 +118,8 @@ void set_default_device(Device device) {
   chosen_default() = device;
 }
 
-void synchronize(Device device) { backend_of(device).synchronize(); }
+void synchronize(Device device) {
+  if (device != Device()) supervised([&] { backend_of(device).synchronize(); });
+}
 
 }  // namespace strida

@@ -1,10 +1,12 @@
 #include "plan/evaluate.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <condition_variable>
 #include <mutex>
 
 #include "core/bounded_cache.hpp"
+#include "core/interruption.hpp"
 #include "core/settings.hpp"
 #include "plan/devices.hpp"
 #include "plan/plan.hpp"
@@ -18,6 +20,7 @@ constexpr size_t largest_cached_key = 256 << 10;
 constexpr size_t idle_nodes_in_a_plan = 64;
 constexpr int64_t node_budget = 384;
 constexpr int64_t byte_budget = int64_t{256} << 20;
+constexpr std::chrono::milliseconds interrupt_check_period{20};
 
 std::atomic<bool> fusion_enabled = environment("STRIDA_FUSE") != "0";
 
@@ -34,7 +37,10 @@ struct Evaluations {
   Survey& survey(std::span<const NodeRef> roots, std::unique_lock<std::mutex>& lock) {
     thread_local Survey reused;
     Survey& result = reused;
-    while (!result.collect(roots, ++last_ticket, running)) finished.wait(lock);
+    while (!result.collect(roots, ++last_ticket, running)) {
+      finished.wait_for(lock, interrupt_check_period);
+      check_interrupt();
+    }
     return result;
   }
 };
@@ -91,13 +97,38 @@ void run(Survey& survey, std::unique_lock<std::mutex>& lock) {
   run_plan(*plan, survey, backend);
 }
 
+/// Counts exactly what the node's own figures only bound.
+void run_if_over_budget(const NodeRef& node, int64_t allowed_nodes, int64_t allowed_bytes) {
+  std::unique_lock lock(evaluations().mutex);
+  Survey& survey = evaluations().survey({&node, 1}, lock);
+  int64_t nodes = 0;
+  int64_t bytes = 0;
+  int64_t orphaned_bytes = 0;  // kept alive by nothing but this pending work
+  for (const Survey::Entry& entry : survey.entries) {
+    if (entry.node->kind != Node::Kind::data) {
+      ++nodes;
+    } else {
+      bytes += entry.node->bytes();
+      orphaned_bytes += entry.is_held ? 0 : entry.node->bytes();
+    }
+  }
+  if (nodes > allowed_nodes || orphaned_bytes > allowed_bytes) {
+    run(survey, lock);
+  } else {
+    node->pending_nodes = nodes;
+    node->held_bytes = bytes;
+  }
+}
+
 }  // namespace
 
 void set_fusion(bool enabled) { fusion_enabled = enabled; }
 
 void evaluate(std::span<const NodeRef> roots) {
-  std::unique_lock lock(evaluations().mutex);
-  run(evaluations().survey(roots, lock), lock);
+  supervised([&] {
+    std::unique_lock lock(evaluations().mutex);
+    run(evaluations().survey(roots, lock), lock);
+  });
 }
 
 void evaluate_idle(std::span<const std::weak_ptr<Node>> nodes) {
@@ -123,26 +154,7 @@ void enforce_budget(const NodeRef& node) {
   const int64_t allowed_nodes = slack * node_budget;
   const int64_t allowed_bytes = slack * std::max(byte_budget, 2 * node->bytes());
   if (node->pending_nodes <= 2 * allowed_nodes && node->held_bytes <= allowed_bytes) return;
-
-  std::unique_lock lock(evaluations().mutex);
-  Survey& survey = evaluations().survey({&node, 1}, lock);
-  int64_t nodes = 0;
-  int64_t bytes = 0;
-  int64_t orphaned_bytes = 0;  // kept alive by nothing but this pending work
-  for (const Survey::Entry& entry : survey.entries) {
-    if (entry.node->kind != Node::Kind::data) {
-      ++nodes;
-    } else {
-      bytes += entry.node->bytes();
-      orphaned_bytes += entry.is_held ? 0 : entry.node->bytes();
-    }
-  }
-  if (nodes > allowed_nodes || orphaned_bytes > allowed_bytes) {
-    run(survey, lock);
-  } else {
-    node->pending_nodes = nodes;
-    node->held_bytes = bytes;
-  }
+  supervised([&] { run_if_over_budget(node, allowed_nodes, allowed_bytes); });
 }
 
 std::string describe_plan(std::span<const NodeRef> roots) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/error.hpp"
+#include "core/interruption.hpp"
 #include "core/layout.hpp"
 #include "plan/plan.hpp"
 
@@ -11,6 +13,25 @@ namespace {
 
 using Role = PlannedRegion::Source::Role;
 using Buffers = boost::container::small_vector<BufferRef, 2>;
+
+// A region of this many instructions, and instructions times elements, keeps the CPU busy for long.
+constexpr int64_t long_region_instructions = 8;
+constexpr int64_t long_region_work = int64_t{1} << 30;
+
+/// Work that overwrites its input cannot stop halfway, so long work should not be done in place.
+bool is_long(const Region& region, Device device) {
+  const int64_t instructions = std::ssize(region.program->instructions);
+  return instructions >= long_region_instructions && device == Device() &&
+         region.shape.product() >= long_region_work / instructions;
+}
+
+/// Calls `work`, and lets nothing interrupt it if it changes a buffer `in_place`.
+template <class Work>
+void run_whole_if(bool in_place, const Work& work) {
+  if (!in_place) return work();
+  const InterruptScope uninterruptible;
+  work();
+}
 
 /// Carries "an index was out of range" from the node that found it to all that depend on it.
 class Faults {
@@ -37,6 +58,7 @@ class Faults {
 
   void settle() {
     if (faults_.empty()) return;
+    const InterruptScope uninterruptible;  // the nodes are data already, and must not lose a fault
     if (buffer_) backend_.download(*buffer_, 0, words_.data(), bytes());
     for (size_t place = 0; place < rules_.size(); ++place) {
       const uint32_t* words = &words_[place * FaultSlot::words];
@@ -129,10 +151,14 @@ class Runner {
   }
 
   void run_regions(const Step& step) {
+    BufferRef donated = donated_buffer(step);
+    if (donated && is_long(step.regions.front().region, survey_.node(step.donor).device)) {
+      donated.reset();
+    }
     Buffers results;
     for (const int slot : step.results) {
-      BufferRef buffer = slot == step.results.back() ? donated_buffer(step) : nullptr;
-      results.push_back(buffer ? std::move(buffer) : allocate(survey_.node(slot).bytes()));
+      const bool takes_over = donated && slot == step.results.back();
+      results.push_back(takes_over ? donated : allocate(survey_.node(slot).bytes()));
     }
     for (const PlannedRegion& planned : step.regions) {
       Region& region = bind(planned);
@@ -140,7 +166,7 @@ class Runner {
         const auto result = std::ranges::find(step.results, planned.sources[store.access].slot);
         region.accesses[store.access].buffer = results[result - step.results.begin()].get();
       }
-      backend_.run(region);
+      run_whole_if(donated != nullptr, [&] { backend_.run(region); });
     }
     // Operands first: completing a consumer may free them.
     for (size_t index = 0; index < results.size(); ++index) {
@@ -175,19 +201,20 @@ class Runner {
   }
 
   void run_update(const Step& step, Node& node) {
-    BufferRef result = donated_buffer(step);
-    if (!result) result = copy_of_first_input(step, node);
+    BufferRef result = node.overwrites ? node.operands[0].node->buffer : donated_buffer(step);
+    const bool in_place = result != nullptr;
+    if (!in_place) result = copy_of_first_input(step, node);
     Region& region = bind(step.regions.front());
     Access& store = region.accesses[region.program->stores[0].access];
     store.buffer = result.get();
-    if (has_hazard(region, store, node)) {
+    if (has_hazard(region, store, node) || (in_place && is_long(region, node.device))) {
       const Access destination = store;
       const BufferRef staged = allocate(region.shape.product() * itemsize(node.dtype));
       store = {staged.get(), 0, dense_layout(region.shape).strides};
       backend_.run(region);
-      copy(step, region.shape, store, destination);
+      run_whole_if(in_place, [&] { copy(step, region.shape, store, destination); });
     } else {
-      backend_.run(region);
+      run_whole_if(in_place, [&] { backend_.run(region); });
     }
     node.complete(std::move(result));
   }
@@ -207,10 +234,12 @@ class Runner {
       outputs[0] = allocate(node.bytes());
     }
     for (const int64_t bytes : node.kernel->extra_output_bytes) outputs.push_back(allocate(bytes));
-    node.kernel->run({backend_,
-                      {inputs.data(), inputs.size()},
-                      {outputs.data(), outputs.size()},
-                      faults_.slot_of(step.slot)});
+    const Primitive::Call call{backend_,
+                               {inputs.data(), inputs.size()},
+                               {outputs.data(), outputs.size()},
+                               faults_.slot_of(step.slot)};
+    const bool in_place = !inputs.empty() && outputs[0].get() == inputs[0].buffer;
+    run_whole_if(in_place, [&] { node.kernel->run(call); });
     node.extra_outputs.assign(outputs.begin() + 1, outputs.end());
     node.complete(std::move(outputs[0]));
   }
@@ -224,7 +253,15 @@ class Runner {
 
 void run_plan(const Plan& plan, const Survey& survey, Backend& backend) {
   Runner runner(plan, survey, backend);
-  for (const Step& step : plan.steps) runner.run(step);
+  try {
+    for (const Step& step : plan.steps) {
+      if (&step != plan.steps.data()) check_interrupt();
+      runner.run(step);
+    }
+  } catch (const Interrupted&) {
+    runner.finish();  // for the steps that did run
+    throw;
+  }
   runner.finish();
 }
 

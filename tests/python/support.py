@@ -37,7 +37,8 @@ def put_strided(data, device):
 
 
 def host(x):
-    return np.asarray(x.to_device("cpu"))
+    """A copy, which leaves the memory of `x` unshared."""
+    return np.array(x.to_device("cpu"))
 
 
 def sample(rng, shape, dtype, distinct=None):

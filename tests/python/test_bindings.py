@@ -248,8 +248,7 @@ def test_dtypes_have_many_spellings_and_one_object(name):
 
 def test_python_types_name_dtypes():
     assert [sd.DType(kind) for kind in (bool, int, float)] == [sd.bool, sd.int64, sd.float64]
-    with pytest.raises(TypeError, match="complex"):
-        sd.zeros(1, dtype=complex)
+    assert sd.DType(complex) == sd.complex128
 
 
 @pytest.mark.parametrize("name", DTYPES[1:])

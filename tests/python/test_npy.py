@@ -7,6 +7,7 @@ import sys
 
 import numpy as np
 import pytest
+from exchange_support import ML_DTYPES, assert_identical, numbers
 from support import DTYPES, assert_same, put_strided, require, sample
 
 import strida as sd
@@ -60,6 +61,31 @@ def test_any_nonzero_byte_is_true(path):
     assert int(sd.sum(sd.load(path))) == 2
 
 
+@pytest.mark.parametrize("dtype", ["float16", "complex64", "complex128"])
+def test_halves_and_complex_numbers_in_either_byte_order(rng, path, dtype):
+    data = numbers(rng, dtype)
+    for stored in (data, np.asfortranarray(data), data.astype(data.dtype.newbyteorder())):
+        np.save(path, stored)
+        assert_identical(sd.load(path), data)
+    sd.save(path, sd.asarray(data).T)
+    assert_identical(np.load(path), data.T)
+
+
+@pytest.mark.parametrize("dtype", ML_DTYPES)
+def test_dtypes_that_numpy_lacks_keep_their_names(rng, path, dtype):
+    data = numbers(rng, dtype)
+    sd.save(path, data)
+    assert_identical(np.load(path), data)
+    assert_identical(sd.load(path), data)
+    np.save(path, data)
+    assert_identical(sd.load(path, raw_dtype=dtype), data)
+    if dtype == "float8_e4m3fn":  # NumPy's header says only that each takes a byte
+        with pytest.raises(ValueError, match="raw_dtype"):
+            sd.load(path)
+    else:
+        assert_identical(sd.load(path), data)
+
+
 def test_a_header_may_be_spelt_in_other_ways(path):
     path.write_bytes(
         file_with_header('{ "shape":(1L,2L,),"fortran_order":False , "descr":"u1"}\n', b"ab")
@@ -85,7 +111,7 @@ def test_a_file_cut_anywhere_is_refused(path):
         (header(shape="(-1,)"), "an extent"),
         (header(shape=str((1,) * 33)), "at most 32 axes"),
         (header(descr="'|O'"), "object array"),
-        (header(descr="'<c8'"), "<c8"),
+        (header(descr="'<U8'"), "<U8"),
         (header(descr="[('a', '<f4')]"), "structured"),
         (header(order="1"), "True or False"),
         ("{'descr': '<f4', 'shape': (2,)}", "fortran_order"),

@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "core/interruption.hpp"
 #include "core/layout.hpp"
 #include "cpu/region/copy.hpp"
 #include "cpu/region/gather.hpp"
@@ -13,6 +14,7 @@ namespace strida::cpu {
 namespace {
 
 constexpr int64_t widest = sizeof(int64_t);
+constexpr int64_t phases_between_interrupt_checks = 16;
 
 /// Room for this many elements or bytes, such that what follows stays aligned.
 constexpr int64_t padded(int64_t count) { return round_up(count, Buffer::alignment); }
@@ -133,6 +135,7 @@ void Interpreter::run_elements(const Schedule::Phase& phase, int64_t tiles) {
 }
 
 void Interpreter::run_phase(const Schedule::Phase& phase) {
+  if (++phases_run_ % phases_between_interrupt_checks == 0) check_interrupt();
   for (const Step& step : phase) values_[step.value].data = run_step(step, cursor_.box(step.level));
 }
 

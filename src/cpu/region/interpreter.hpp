@@ -76,6 +76,7 @@ class Interpreter {
   Value* values_;
   std::span<Accumulator> accumulators_;
   std::byte* spare_;
+  int64_t phases_run_ = 0;
 };
 
 }  // namespace strida::cpu

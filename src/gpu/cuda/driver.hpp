@@ -23,9 +23,13 @@ struct Driver {
   STRIDA_IMPORT(cuDevicePrimaryCtxRetain);
   STRIDA_IMPORT(cuCtxGetCurrent);
   STRIDA_IMPORT(cuCtxSetCurrent);
+  STRIDA_IMPORT(cuCtxSynchronize);
   STRIDA_IMPORT(cuStreamCreate);
+  STRIDA_IMPORT(cuStreamQuery);
+  STRIDA_IMPORT(cuStreamWaitEvent);
   STRIDA_IMPORT(cuStreamSynchronize);
   STRIDA_IMPORT(cuEventCreate);
+  STRIDA_IMPORT(cuEventQuery);
   STRIDA_IMPORT(cuEventRecord);
   STRIDA_IMPORT(cuEventSynchronize);
   STRIDA_IMPORT(cuMemAlloc);

@@ -10,6 +10,7 @@
 #include "gpu/cuda/blas.hpp"
 #include "gpu/cuda/compiler.hpp"
 #include "gpu/cuda/printer.hpp"
+#include "gpu/cuda/streams.hpp"
 #include "gpu/cuda/transfers.hpp"
 
 namespace strida::gpu::cuda {
@@ -78,7 +79,8 @@ class CudaRuntime final : public Runtime, private Allocator {
             abilities_of_device(context.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT))),
         architecture_(10 * context.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                       context.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)),
-        transfers_(context.stream) {}
+        transfers_(context.stream),
+        streams_(context) {}
 
   std::string name() const override {
     std::array<char, 256> name{};
@@ -110,8 +112,10 @@ class CudaRuntime final : public Runtime, private Allocator {
 
   void synchronize() override {
     const Current current(context_);
-    check(driver().cuStreamSynchronize(context_.stream), "waiting");
+    wait_until([&] { return driver().cuStreamQuery(context_.stream); }, "waiting");
   }
+
+  Streams* streams() override { return &streams_; }
 
   std::shared_ptr<CompiledKernel> compile(const Kernel& kernel) override {
     driver().fork_guard.check("cuda");
@@ -159,6 +163,7 @@ class CudaRuntime final : public Runtime, private Allocator {
   Abilities abilities_;
   int architecture_;
   Transfers transfers_;
+  CudaStreams streams_;
   std::once_flag blas_opened_;
   std::unique_ptr<Blas> blas_;
 };

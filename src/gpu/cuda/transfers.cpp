@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/layout.hpp"
+#include "gpu/cuda/streams.hpp"
 
 namespace strida::gpu::cuda {
 namespace {
@@ -53,7 +54,7 @@ void Transfers::download(CUdeviceptr source, std::byte* destination, int64_t byt
   for (int64_t chunk = 0; chunk < chunks; ++chunk) {
     if (chunk + 1 < chunks) request(chunk + 1);
     const Stage& stage = stage_for(chunk);
-    check(api.cuEventSynchronize(stage.copied), "waiting for a result");
+    wait_until([&] { return api.cuEventQuery(stage.copied); }, "waiting for a result");
     copy_in_parallel(destination + chunk * stage_bytes, stage.memory, chunk_bytes(chunk, bytes));
   }
 }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/interruption.hpp"
 #include "core/layout.hpp"
 
 namespace strida::gpu::webgpu {
@@ -118,6 +119,7 @@ void Queue::download(const Buffer& source, int64_t offset, std::byte* destinatio
                                          whole_words(edge(chunk + 1) - edge(chunk)));
     stage.last_use = submit();
   };
+  await_earlier_batches();
   request(0);
   for (int64_t chunk = 0; chunk < chunks; ++chunk) {
     if (chunk + 1 < chunks) request(chunk + 1);
@@ -133,7 +135,17 @@ void Queue::download(const Buffer& source, int64_t offset, std::byte* destinatio
 
 void Queue::finish() {
   if (batch_.commands > 0) submit();
+  await_earlier_batches();
   drain();
+}
+
+// One at a time, since a wait cannot be interrupted. The last few hide the time to wake up.
+void Queue::await_earlier_batches() {
+  constexpr size_t last_few = 2;
+  for (; in_flight_.size() > last_few; in_flight_.pop_front()) {
+    check_interrupt();
+    wgpuDevicePoll(context_.device(), /*wait=*/1, &in_flight_.front());
+  }
 }
 
 void Queue::drain() {

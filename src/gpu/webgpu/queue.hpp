@@ -51,6 +51,7 @@ class Queue {
   WGPUSubmissionIndex submit();
   /// Runs callbacks until `is_done`. After a while it sleeps on `submission`, or on everything.
   void wait_until(const std::function<bool()>& is_done, const WGPUSubmissionIndex* submission);
+  void await_earlier_batches();
 
   OwnedBuffer make_buffer(int64_t bytes, WGPUBufferUsage usage) const;
   Stage& stage_for(int64_t chunk, WGPUMapMode mode);
