@@ -31,6 +31,8 @@ def draw(stream: str, size: int) -> Any:
         return rng.integers(0, 2**31, size, np.int32)
     if stream == "skewed":  # Zipf's law: value k has a share of about 1 / (k + 1)
         return (SKEWED_RANGE ** rng.random(size, np.float32)).astype(np.int32) % SKEWED_RANGE
+    if stream == "ascending":
+        return 2 * np.arange(size, dtype=np.int32) + rng.integers(0, 3, size, np.int32)
     if stream == "permutation":
         return rng.permutation(size).astype(np.int32)
     if stream.endswith("complex"):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from cases import Case
+from case import Case
 from inputs import Input, Streams
 
 
@@ -159,6 +159,19 @@ class Library:
 
     def draw_integers(self, seed: Any, size: int, high: int) -> Any:
         return self.generator.integers(0, high, size)
+
+    def assigned(self, x: Any, key: Any, value: Any) -> Any:
+        result = self.cast(x, "float32")
+        result[key] = value
+        return result
+
+    def filled(self, x: Any, mask: Any, value: float) -> Any:
+        return self.assigned(x, mask, value)
+
+    def incremented(self, x: Any, mask: Any) -> Any:
+        result = self.cast(x, "float32")
+        result[mask] += 1.0
+        return result
 
 
 class Strida(Library):
@@ -326,6 +339,9 @@ class Torch(Library):
     def mode(self, x: Any) -> Any:
         return tuple(x.mode())
 
+    def repeat(self, x: Any, counts: Any) -> Any:
+        return x.repeat_interleave(counts)
+
     def overwrite(self, x: Any, indices: Any, updates: Any) -> Any:
         return x.scatter(0, indices, updates)
 
@@ -379,6 +395,8 @@ class Jax(Library):
         return self.helper.digest(np.asarray(x) if xp is np else xp.from_dlpack(x), samples)
 
     def function(self, case: Case) -> Callable[..., Any]:
+        if case.family == "sized":
+            raise NotImplementedError  # under `jit` no shape may depend on the data
         if case not in self._compiled:
             sharding = self.jax.sharding.SingleDeviceSharding(self.device)
             shapes = [
@@ -433,6 +451,12 @@ class Jax(Library):
 
     def draw_integers(self, seed: Any, size: int, high: int) -> Any:
         return self.jax.random.randint(self.jax.random.key(seed[0]), (size,), 0, high)
+
+    def assigned(self, x: Any, key: Any, value: Any) -> Any:
+        return x.at[key].set(value)
+
+    def filled(self, x: Any, mask: Any, value: float) -> Any:
+        return self.module.where(mask, value, x)
 
 
 def open_peers(on_gpu: bool, wanted: list[str] | None) -> list[Library]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from cases import Case
+from case import Case
 from inputs import Streams
 from libraries import Library
 

@@ -4,7 +4,7 @@ import statistics
 from collections import defaultdict
 from typing import Any
 
-from cases import Case
+from case import Case
 from measure import Timing
 
 NAME_WIDTH = 33

@@ -24,6 +24,7 @@
 #include "strida/products.hpp"
 #include "strida/random.hpp"
 #include "strida/reduction.hpp"
+#include "strida/searching.hpp"
 #include "strida/sharing.hpp"
 #include "strida/sorting.hpp"
 #include "strida/special.hpp"

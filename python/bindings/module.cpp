@@ -41,6 +41,7 @@ NB_MODULE(_core, module) {
   bind_reduction(module);
   bind_statistics(module);
   bind_indexing(module);
+  bind_searching(module);
   bind_sorting(module);
   bind_counting(module);
   bind_linalg(module);

@@ -26,6 +26,7 @@ void bind_products(nb::module_& module);
 void bind_reduction(nb::module_& module);
 void bind_statistics(nb::module_& module);
 void bind_indexing(nb::module_& module);
+void bind_searching(nb::module_& module);
 void bind_sorting(nb::module_& module);
 void bind_counting(nb::module_& module);
 void bind_linalg(nb::module_& module);

@@ -1,12 +1,12 @@
 // The type slots of `Array`: operators, indexing and length.
 
 #include <type_traits>
-#include <vector>
 
 #include "core/error.hpp"
 #include "exchange.hpp"
 #include "strida/elementwise.hpp"
 #include "strida/linalg.hpp"
+#include "subscript.hpp"
 
 namespace strida::python {
 namespace {
@@ -99,66 +99,14 @@ PyObject* compare(PyObject* a, PyObject* b, int relation) {
   return combine(relations[relation], a, b);
 }
 
-bool is_integer_index(nb::handle object) {
-  if (PyLong_Check(object.ptr())) return !PyBool_Check(object.ptr());
-  if (const Array* array = array_in(object))
-    return array->ndim() == 0 && is_integer(array->dtype());
-  return PyIndex_Check(object.ptr()) != 0 &&
-         nb::getattr(object, "ndim", nb::int_(0)).equal(nb::int_(0));
-}
-
-Index index_of(nb::handle object) {
-  if (PySlice_Check(object.ptr())) {
-    Py_ssize_t start = 0, stop = 0, step = 0;
-    if (PySlice_Unpack(object.ptr(), &start, &stop, &step) != 0) nb::raise_python_error();
-    return Slice{start, stop, step};
-  }
-  if (object.is_none()) return newaxis;
-  if (object.ptr() == Py_Ellipsis) return ellipsis;
-  if (!is_integer_index(object)) {
-    fail<IndexError>(
-        "index: expected an integer, a slice, ... or None, got {}; take, scatter and where pick "
-        "elements by arrays",
-        class_name(object));
-  }
-  const Py_ssize_t position = PyNumber_AsSsize_t(object.ptr(), PyExc_IndexError);
-  if (position == -1 && PyErr_Occurred() != nullptr) nb::raise_python_error();
-  return position;
-}
-
-/// Calls `use` with what stands between the brackets.
-template <class Use>
-auto with_indices(nb::handle key, const Use& use) {
-  if (!PyTuple_Check(key.ptr())) {
-    const Index only = index_of(key);
-    return use(std::span<const Index>(&only, 1));
-  }
-  std::vector<Index> indices;
-  indices.reserve(nb::len(key));
-  for (const nb::handle item : nb::borrow<nb::tuple>(key)) indices.push_back(index_of(item));
-  return use(std::span<const Index>(indices));
-}
-
 PyObject* get_item(PyObject* self, PyObject* key) {
-  return guarded([&] {
-    return with_indices(key,
-                        [&](auto indices) { return to_object(self_array(self).get(indices)); });
-  });
-}
-
-/// Host data takes the target's dtype on the way, so the device need not support its own.
-void assign(const Array& target, std::span<const Index> indices, nb::handle value) {
-  if (array_in(value) != nullptr || PyFloat_CheckExact(value.ptr()) || PyLong_Check(value.ptr())) {
-    target.set(indices, Operand(value, &target));
-  } else {
-    target.set(indices, to_array(value, {.dtype = target.dtype(), .device = target.device()}));
-  }
+  return guarded([&] { return to_object(get_by_key(self_array(self), key)); });
 }
 
 int set_item(PyObject* self, PyObject* key, PyObject* value) {
   return guarded([&] {
     if (value == nullptr) fail<ValueError>("del: an array's elements cannot be deleted");
-    with_indices(key, [&](auto indices) { assign(self_array(self), indices, value); });
+    set_by_key(self_array(self), key, value);
     return 0;
   });
 }

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # These aliases are evaluated only on demand, so importing strida does not import NumPy.
 type ArrayLike = Array | numpy.typing.ArrayLike
 type DTypeLike = DType | numpy.typing.DTypeLike
-type AxisIndex = SupportsIndex | slice | EllipsisType | None
+type AxisIndex = SupportsIndex | slice | EllipsisType | ArrayLike | None
 type Index = AxisIndex | tuple[AxisIndex, ...]
 type ScatterReduce = Literal["sum", "prod", "min", "max", "mean"]
 

@@ -11,6 +11,8 @@
 
 namespace strida {
 
+class Compaction;
+
 /// What an array and its views share. The graph is pure: a write puts a new node here.
 struct Cell {
   explicit Cell(NodeRef initial) : node(std::move(initial)) {}
@@ -27,6 +29,11 @@ struct Cell {
   bool read_only = false;
   /// Of foreign memory. The graph never holds it, so no evaluation runs a foreign deleter.
   std::shared_ptr<const void> owner;
+
+  /// Held through each assignment, since one by a mask or by indices reads what it then replaces.
+  std::mutex assigning;
+  /// Set by `x[mask]`, and expires once that is computed.
+  std::weak_ptr<const Compaction> compaction;
 };
 
 /// The inside of an `Array`.

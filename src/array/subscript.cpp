@@ -2,87 +2,83 @@
 
 #include <algorithm>
 
-#include "array/arguments.hpp"
+#include "array/compaction.hpp"
+#include "array/key.hpp"
 #include "strida/elementwise.hpp"
 #include "strida/manipulation.hpp"
 
 namespace strida {
 namespace {
 
-/// Appends the axis that a slice leaves, by Python's rules.
-void add_slice(Layout& view, const Slice& slice, int64_t extent, int64_t stride) {
-  if (slice.step == 0) fail<ValueError>("index: expected a slice step other than 0");
-  const int64_t step = std::clamp(slice.step, -extent - 1, extent + 1);
-  const int64_t lowest = step > 0 ? 0 : -1;
-  const int64_t highest = lowest + extent;
-  const auto bound = [&](const std::optional<int64_t>& given, int64_t otherwise) {
-    return given ? std::clamp(*given < 0 ? *given + extent : *given, lowest, highest) : otherwise;
-  };
-  const int64_t start = bound(slice.start, step > 0 ? lowest : highest);
-  const int64_t stop = bound(slice.stop, step > 0 ? highest : lowest);
-  const int64_t distance = step > 0 ? stop - start : start - stop;
-  const int64_t count = distance > 0 ? ceil_div(distance, std::abs(step)) : 0;
-  if (count > 0) view.offset += start * stride;
-  view.shape.push_back(count);
-  view.strides.push_back(count > 1 ? stride * step : stride);
-}
+constexpr const char* assignment = "assignment";
 
-template <class Alternative>
-int count_of(std::span<const Index> indices) {
-  return static_cast<int>(std::ranges::count_if(
-      indices, [](const Index& index) { return index.as<Alternative>() != nullptr; }));
-}
+using BinaryFunction = Array (*)(const ArrayLike&, const ArrayLike&);
 
-Array view_of(const Array& x, std::span<const Index> indices) {
-  const Layout& layout = Handle::layout(x);
-  const int consumed = count_of<int64_t>(indices) + count_of<Slice>(indices);
-  if (consumed > x.ndim()) {
-    fail<IndexError>("index: expected at most {} indices for shape {}, got {}", x.ndim(),
-                     to_string(x.shape()), consumed);
-  }
-  if (count_of<Ellipsis>(indices) > 1) fail<IndexError>("index: expected at most one ellipsis");
-
-  Layout view{{}, {}, layout.offset};
-  int axis = 0;
-  const auto keep_axes = [&](int count) {
-    for (; count > 0; --count, ++axis)
-      add_slice(view, {}, layout.shape[axis], layout.strides[axis]);
-  };
+/// Whether the result is a snapshot: of one element, or of what arrays and bools pick.
+bool picks_snapshot(const Array& x, std::span<const Index> indices) {
+  int integers = 0;
   for (const Index& index : indices) {
-    if (const auto* position = index.as<int64_t>()) {
-      const int64_t extent = layout.shape[axis];
-      if (*position < -extent || *position >= extent) {
-        throw IndexError(IndexRule{"index", axis, extent}.violation(*position));
-      }
-      view.offset += (*position < 0 ? *position + extent : *position) * layout.strides[axis++];
-    } else if (const auto* slice = index.as<Slice>()) {
-      add_slice(view, *slice, layout.shape[axis], layout.strides[axis]);
-      ++axis;
-    } else if (index.as<Ellipsis>() != nullptr) {
-      keep_axes(x.ndim() - consumed);
-    } else {
-      add_slice(view, {}, 1, 0);
-    }
+    const auto* array = index.as<Array>();
+    if (index.as<bool>() != nullptr) return true;
+    if (array != nullptr && (array->ndim() > 0 || array->dtype() == bool_)) return true;
+    integers += array != nullptr || index.as<int64_t>() != nullptr ? 1 : 0;
   }
-  keep_axes(x.ndim() - axis);
-  if (view.rank() > max_rank)
-    fail<IndexError>("index: expected at most {} axes, got {}", max_rank, view.rank());
-  return Handle::view(x, std::move(view));
+  return integers == x.ndim() && integers == std::ssize(indices);
+}
+
+/// The elements from which the key's mask chooses: its axes stand where it would put one.
+Array candidates(const Key& key, const Key::Term& mask) {
+  const Array rest = key.view();
+  return Handle::view(
+      rest, with_axes(Handle::layout(rest), key.place(), mask.axes.shape, mask.axes.strides));
+}
+
+/// A value for every candidate, if that can be had without knowing where the mask is true.
+std::optional<Array> spread_over_mask(const Key& key, const Key::Term& mask, const Array& value) {
+  const Array rest = key.view();
+  if (const auto compaction = Compaction::behind(value);
+      compaction && rest.ndim() == 0 && compaction->has_mask(mask.array)) {
+    return compaction->values();
+  }
+  const int place = key.place();
+  std::optional<Layout> layout =
+      broadcast(Handle::layout(value), with_axes(Handle::layout(rest), place, {1}).shape);
+  if (!layout) return {};
+  layout->shape.erase(place);
+  layout->strides.erase(place);
+  return Handle::view(value, with_axes(*layout, place, mask.axes.shape));
+}
+
+/// Whether a mask picks rows so long that finding them costs less than passing over the others.
+bool picks_long_rows(const Key& key) {
+  constexpr int64_t long_row = 32;
+  const Array row = key.view();
+  return row.device() == Device() && key.place() == 0 && row.size() >= long_row;
+}
+
+/// Writes by a fused `where`, if the key and the value allow it.
+bool assign_by_choosing(const Key& key, const Array& value) {
+  const Key::Term* mask = key.lone_mask();
+  if (mask == nullptr || picks_long_rows(key)) return false;
+  const std::optional<Array> spread = spread_over_mask(key, *mask, value);
+  if (!spread) return false;
+  const Array target = candidates(key, *mask);
+  const Array chosen = with_trailing_axes(mask->array, key.view().ndim() - key.place());
+  const std::lock_guard lock(Handle::cell(target).assigning);
+  write(target, where(chosen, *spread, target));
+  return true;
 }
 
 void assign(const Array& target, const ArrayLike& value) {
-  if (may_repeat(Handle::layout(target))) {
-    fail<ValueError>(
-        "assignment: expected a target whose elements are distinct, got a broadcast view");
-  }
-  Array source = storable_in("assignment", target, value);
-  while (source.ndim() > target.ndim() && source.shape()[0] == 1) source = squeeze(source, 0);
-  write(target, broadcast_checked("assignment", source, target.shape()));
+  const Array source = assignable(assignment, target, value, target.ndim());
+  const std::lock_guard lock(Handle::cell(target).assigning);
+  write(target, broadcast_checked(assignment, source, target.shape()));
 }
 
 /// The order in which NumPy's "same kind" rule lets a result be stored.
 int kind_rank(DType dtype) {
-  return dtype == bool_ ? 0 : is_unsigned_integer(dtype) ? 1 : is_integer(dtype) ? 2 : 3;
+  if (is_inexact(dtype)) return is_complex(dtype) ? 4 : 3;
+  return dtype == bool_ ? 0 : is_unsigned_integer(dtype) ? 1 : 2;
 }
 
 }  // namespace
@@ -90,12 +86,22 @@ int kind_rank(DType dtype) {
 int64_t Array::shape(int axis) const { return layout_.shape[checked_axis("shape", axis, ndim())]; }
 
 Array Array::get(std::span<const Index> indices) const {
-  Array view = view_of(*this, indices);
-  return view.ndim() == 0 && count_of<Ellipsis>(indices) == 0 ? copy(view) : view;
+  const bool is_snapshot = picks_snapshot(*this, indices);
+  const Key key(*this, indices, is_snapshot);
+  if (key.is_basic()) return is_snapshot ? copy(key.view()) : key.view();
+  if (const Key::Term* mask = key.lone_mask(); mask != nullptr && key.view().ndim() == 0) {
+    return Compaction::select("index", candidates(key, *mask), mask->array);
+  }
+  return key.selection().read();
 }
 
 void Array::set(std::span<const Index> indices, const ArrayLike& value) const {
-  assign(view_of(*this, indices), value);
+  const Key key(*this, indices);
+  if (key.is_basic()) return assign(key.view(), value);
+  const Array source = assignable(assignment, *this, value, key.view().ndim());
+  if (assign_by_choosing(key, source)) return;
+  const Selection selection = key.selection();
+  selection.write(broadcast_checked(assignment, source, selection.origin.shape()));
 }
 
 Indexed Array::operator[](const Index& index) const {
@@ -103,7 +109,7 @@ Indexed Array::operator[](const Index& index) const {
 }
 
 Indexed Array::operator[](std::initializer_list<Index> indices) const {
-  return {get(indices), view_of(*this, indices), {}};
+  return {get(indices), *this, indices};
 }
 
 void Indexed::operator=(const ArrayLike& value) && {
@@ -114,15 +120,13 @@ void Indexed::operator=(const ArrayLike& value) && {
 
 void Indexed::operator=(const Indexed& value) && { std::move(*this) = ArrayLike(value); }
 
-void update_in_place(Indexed&& target, Array (*function)(const ArrayLike&, const ArrayLike&),
-                     const ArrayLike& operand) {
+void update_in_place(Indexed&& target, BinaryFunction function, const ArrayLike& operand) {
   const Array value = target;
   update_in_place(value, function, operand);
   std::move(target) = value;
 }
 
-void update_in_place(const Array& target, Array (*function)(const ArrayLike&, const ArrayLike&),
-                     const ArrayLike& operand) {
+void update_in_place(const Array& target, BinaryFunction function, const ArrayLike& operand) {
   const Array result = function(target, operand);
   if (result.shape() != target.shape()) {
     fail<ValueError>("in-place operator: expected a result of the target's shape {}, got {}",
@@ -131,6 +135,11 @@ void update_in_place(const Array& target, Array (*function)(const ArrayLike&, co
   if (kind_rank(result.dtype()) > kind_rank(target.dtype())) {
     fail<TypeError>("in-place operator: expected a result that {} can hold, got {}",
                     to_string(target.dtype()), to_string(result.dtype()));
+  }
+  const bool is_uniform = operand.array() == nullptr || operand.array()->ndim() == 0;
+  if (const auto compaction = is_uniform ? Compaction::behind(target) : nullptr) {
+    const Array updated = function(compaction->values(), operand);
+    return compaction->reselect(target, astype(updated, target.dtype(), {.copy = false}));
   }
   assign(target, result);
 }

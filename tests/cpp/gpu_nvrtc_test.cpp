@@ -191,6 +191,15 @@ TEST_F(Nvrtc, CompilesMapsCopiesAndGathers) {
   compile(data({5, 1 << 30}, uint8) + 1);
 }
 
+TEST_F(Nvrtc, CompilesCompactionsAndSearches) {
+  const Array mask = data({100'000}, bool_);
+  compile(flatnonzero(mask));
+  for (const DType dtype : {uint8, int16, float32, int64, float64}) {
+    const Array x = data(mask.shape(), dtype);
+    compile(Array(x[mask]), searchsorted(x, x), searchsorted(x, x, {.side = Side::right}));
+  }
+}
+
 TEST_F(Nvrtc, CompilesReductions) {
   for (const DType dtype : {uint8, float32, float64}) {
     for (const Shape& shape : {Shape{100'000, 5}, {3000, 300}, {3, 1 << 22}}) {
