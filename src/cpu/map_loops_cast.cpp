@@ -52,8 +52,9 @@ template <class Wide>
 MapLoop narrow_float_loop(DType from, DType to) {
   return visit_narrow_float(is_narrow_float(from) ? from : to, [from]<DType narrow>() -> MapLoop {
     using Narrow = math::NarrowBits<narrow>;
-    if (from == narrow) return Loop<FromNarrowFloat<narrow, Wide>, false, Wide, Narrow>::run;
-    return Loop<ToNarrowFloat<narrow>, false, Narrow, Wide>::run;
+    constexpr bool unrolled = sizeof(Wide) == 2 * sizeof(Narrow);  // These take a few steps.
+    if (from == narrow) return Loop<FromNarrowFloat<narrow, Wide>, unrolled, Wide, Narrow>::run;
+    return Loop<ToNarrowFloat<narrow>, unrolled, Narrow, Wide>::run;
   });
 }
 

@@ -14,13 +14,14 @@ HWY_FLATTEN void random_bits_loop(void* out, const void* places, const void* key
                                   const void* /*unused*/, size_t count) {
   constexpr size_t lane_count = HWY_LANES(int64_t);
   using V = lanes::Lanes<int64_t, lane_count>;
+  const V key = *static_cast<const int64_t*>(keys);
   size_t done = 0;
   for (; done + 2 * lane_count <= count; done += 2 * lane_count) {
     const V front = load<int64_t, lane_count>(places, done);
     const V back = load<int64_t, lane_count>(places, done + lane_count);
-    const auto [even, odd] = lanes::random_bits_of_pair<V>(
-        hn::InterleaveEven(V::Tag(), front.raw, back.raw),
-        hn::InterleaveOdd(V::Tag(), front.raw, back.raw), load<int64_t, lane_count>(keys, 0));
+    const auto [even, odd] =
+        lanes::random_bits_of_pair<V>(hn::InterleaveEven(V::Tag(), front.raw, back.raw),
+                                      hn::InterleaveOdd(V::Tag(), front.raw, back.raw), key);
     store(V(hn::InterleaveEven(V::Tag(), even.raw, odd.raw)), out, done);
     store(V(hn::InterleaveOdd(V::Tag(), even.raw, odd.raw)), out, done + lane_count);
   }

@@ -97,4 +97,4 @@ def test_every_float16(rng):
 def test_other_narrow_floats_print_like_float16(dtype):
     x = sd.asarray([0.1, -1.5, 96], dtype=dtype, device="cpu")
     assert repr(x[1:]) == f"Array([-1.5, 96. ], dtype={dtype})"
-    assert str(x[0]) == ("0.09" if dtype == "float8_e5m2" else "0.1")
+    assert str(x[0]) == "0.1"

@@ -67,6 +67,8 @@ def test_special_values(device, name, dtype):
     x = x[(x == 0) | ~(np.abs(x) < 1000) | ((np.abs(x) >= 1) & (name == "erfinv"))]
     got = host(getattr(sd.special, name)(put(x, device)))
     expected = getattr(scipy.special, name)(x)
+    if name == "erfinv":  # It is odd, but SciPy drops the sign of -0.
+        expected = np.copysign(expected, x)
     assert_none(differs(got, expected), name, got, expected, x)
 
 
