@@ -234,6 +234,7 @@ class NumPy(Library):
     def __init__(self) -> None:
         super().__init__()
         self.module = np
+        importlib.import_module("ml_dtypes")  # which gives NumPy the names of the narrow floats
 
     def distinct(self, x: Any, counts: bool = False, inverse: bool = False) -> Any:
         if counts or inverse:
