@@ -13,7 +13,7 @@ namespace strida::python {
 namespace {
 
 /// The arguments that are arrays, and the items of those that are tuples or lists.
-std::vector<Array> arrays_among(const nb::args& arguments) {
+std::vector<Array> arrays_among(const auto& arguments) {
   std::vector<Array> arrays;
   for (const nb::handle argument : arguments) {
     if (const Array* array = array_in(argument)) {
@@ -28,13 +28,33 @@ std::vector<Array> arrays_among(const nb::args& arguments) {
   return arrays;
 }
 
-void evaluate(const nb::args& arguments) {
+void evaluate(std::span<PyObject* const> arguments) {
   if (const Array* only = arguments.size() == 1 ? array_in(arguments[0]) : nullptr) {
     without_gil([&] { eval(std::span(only, 1)); });
     return;
   }
   const std::vector<Array> arrays = arrays_among(arguments);
   without_gil([&] { eval(std::span(arrays)); });
+}
+
+/// Python calls this directly. Packing the arguments for nanobind would add a tenth to a small job.
+PyObject* call_eval(PyObject* /*module*/, PyObject* const* arguments, Py_ssize_t count) noexcept {
+  try {
+    evaluate({arguments, static_cast<size_t>(count)});
+    return nb::none().release().ptr();
+  } catch (...) {
+    set_python_error();
+    return nullptr;
+  }
+}
+
+void bind_eval(nb::module_& module) {
+  static PyMethodDef definitions[] = {
+      {"eval", reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(call_eval)), METH_FASTCALL,
+       "eval(*arrays)\n--\n\n"
+       "Computes the arrays, or tuples and lists of them, in one plan and waits for them."},
+      {}};
+  if (PyModule_AddFunctions(module.ptr(), definitions) != 0) nb::raise_python_error();
 }
 
 void force_named_strategy(const std::string& name) {
@@ -53,9 +73,7 @@ nb::typed<nb::tuple, int, int, int> memory_usage(Device device) {
 }  // namespace
 
 void bind_evaluation(nb::module_& module) {
-  module.def("eval", evaluate, "arrays"_a,
-             nb::sig("def eval(*arrays: Array | collections.abc.Sequence[Array]) -> None"),
-             "Computes the arrays, or tuples and lists of them, in one plan and waits for them.");
+  bind_eval(module);
   module.def(
       "explain", [](const nb::args& arrays) { return explain(arrays_among(arrays)); }, "arrays"_a,
       nb::sig("def explain(*arrays: Array | collections.abc.Sequence[Array]) -> str"),

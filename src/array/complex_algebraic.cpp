@@ -22,7 +22,7 @@ Parts operator*(const Parts& a, const Parts& b) {
 // Smith's method, which never squares the divisor. Both numbers are first turned by a right angle
 // if that makes the divisor's real part its larger, and scaled away from the ends of the range.
 Parts operator/(const Parts& a, const Parts& b) {
-  const double epsilon = epsilon_of(b.real);
+  const double epsilon = epsilon_of(b.real.dtype());
   const Array width = abs(b.real);
   const Array height = abs(b.imag);
   const Array is_steep = width < height;
@@ -53,7 +53,7 @@ Parts sqrt(const Parts& z) {
   const auto& [x, y] = z;
   const Array width = abs(x);
   const Array height = abs(y);
-  const Array root_of_scale = choose(width + height <= 1, 1 / epsilon_of(x), 0.5, x);
+  const Array root_of_scale = choose(width + height <= 1, 1 / epsilon_of(x.dtype()), 0.5, x);
   const Array scale = square(root_of_scale);
   const Array scaled_width = width * scale;
   const Array root = sqrt((scaled_width + hypot(scaled_width, height * scale)) * 0.5);

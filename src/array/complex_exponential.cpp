@@ -9,9 +9,7 @@ namespace strida {
 namespace {
 
 /// Up to here `exp` is finite. Past it, its product with a sine or cosine may still be.
-double largest_exponent(const Array& x) {
-  return std::floor(std::log(x.dtype() == float32 ? FLT_MAX : DBL_MAX));
-}
+double largest_exponent(const Array& x) { return std::floor(std::log(largest_finite(x.dtype()))); }
 
 /// The imaginary part, but 0 where it names no angle and the real part alone decides the result.
 Array phase_of(const Parts& z) { return where(isinf(z.real) & !isfinite(z.imag), 0, z.imag); }
@@ -105,7 +103,7 @@ Parts tanh(const Parts& z) {
   const Array odd_squared = square(odd);
   const Array divisor = 1 + secant_squared * odd_squared;
 
-  const Array is_saturated = odd_squared > 2 / epsilon_of(x);
+  const Array is_saturated = odd_squared > 2 / epsilon_of(x.dtype());
   const Array one_or_nan = copysign(sign(secant_squared), x);
   const Array real_part =
       where(is_saturated, one_or_nan, secant_squared * sqrt(1 + odd_squared) * odd / divisor);

@@ -22,7 +22,7 @@ Arc arc_of(const Parts& z) {
   const Array y = abs(z.imag);
   const Parts left = sqrt(Parts{1 - x, y});
   const Parts right = sqrt(Parts{1 + x, y});
-  const double far = 1 / epsilon_of(x);
+  const double far = 1 / epsilon_of(x.dtype());
   const Array is_far = (x > far) | (y > far);
 
   const Array adjacent = where(is_far, y, left.real * right.real + left.imag * right.imag);
@@ -33,7 +33,7 @@ Arc arc_of(const Parts& z) {
 
 /// log(|1 + z| / |1 - z|), for z = x + iy with x >= 0.
 Array log_of_distance_ratio(const Array& x, const Array& y) {
-  const double epsilon = epsilon_of(x);
+  const double epsilon = epsilon_of(x.dtype());
   const Array near = hypot(1 - x, y);
   const Array difference = x / (hypot(1 + x, y) * 0.25 + near * 0.25);
   // Next to the pole the quotient would overflow, so a factor is taken out of it.

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <cfloat>
-
+#include "array/map.hpp"
 #include "strida/complex.hpp"
 #include "strida/elementwise.hpp"
 
@@ -25,9 +24,6 @@ Array on_each_part(const Array& x, const Function& function) {
   return is_complex(x.dtype()) ? assemble({function(real(x)), function(imag(x))}) : function(x);
 }
 
-inline double epsilon_of(const Array& x) {
-  return x.dtype() == float32 ? FLT_EPSILON : DBL_EPSILON;
-}
 inline Array has_infinity(const Parts& z) { return isinf(z.real) | isinf(z.imag); }
 inline Parts swapped(const Parts& z) { return {z.imag, z.real}; }
 inline Parts times_i(const Parts& z) { return {-z.imag, z.real}; }

@@ -20,7 +20,8 @@ DType promote(Operands operands, Device device) {
   DType weak = bool_;
   for (const ArrayLike& operand : operands) {
     if (operand.array() != nullptr) {
-      strong = promote_types(strong, operand.array()->dtype());
+      const DType own = operand.array()->dtype();
+      strong = strong == bool_ || strong == own ? own : promote_types(strong, own);
     } else {
       weak = std::max(weak, operand.scalar().dtype());
     }
@@ -61,7 +62,7 @@ std::optional<Dims> shared_order(const Inputs& inputs, int64_t size) {
 /// Records `op` of operands that are cast to `dtype`, but for the condition of `where`.
 Array record_map(Op op, Operands operands, DType dtype, DType result, Device device) {
   const std::string_view function = info(op).name;
-  Shape shape = common_shape(function, operands);
+  const Shape shape = common_shape(function, operands);
   boost::container::small_vector<Array, 3> casts;
   Inputs inputs;
   for (const ArrayLike& operand : operands) {
@@ -78,16 +79,16 @@ Array record_map(Op op, Operands operands, DType dtype, DType result, Device dev
       inputs.emplace_back(*array, *broadcast(Handle::layout(*array), shape));
     }
   }
+  const auto record_as = [&](const Shape& stored) {
+    NodeRef node = make_node(Node::Kind::map, result, device, stored);
+    node->op = op;
+    return record_array(std::move(node), {inputs.data(), inputs.size()});
+  };
   const std::optional<Dims> order =
       shape.size() > 1 ? shared_order(inputs, shape.product()) : std::nullopt;
-  if (order) {
-    for (Input& input : inputs) input.layout = permuted(input.layout, *order);
-    shape = permuted(shape, *order);
-  }
-  NodeRef node = make_node(Node::Kind::map, result, device, shape);
-  node->op = op;
-  Array mapped = record_array(std::move(node), {inputs.data(), inputs.size()});
-  return order ? permute_dims(mapped, inverse_permutation(*order)) : mapped;
+  if (!order) return record_as(shape);
+  for (Input& input : inputs) input.layout = permuted(input.layout, *order);
+  return permute_dims(record_as(permuted(shape, *order)), inverse_permutation(*order));
 }
 
 Array apply(Op op, const ArrayLike& a, const ArrayLike& b) {
@@ -181,8 +182,13 @@ const Array& first_array(std::string_view function, Operands operands) {
 Shape common_shape(std::string_view function, Operands operands) {
   Shape shape;
   for (const ArrayLike& operand : operands) {
-    if (operand.array() != nullptr && operand.array()->shape() != shape)
-      shape = broadcast_pair(function, shape, operand.array()->shape());
+    if (operand.array() == nullptr) continue;
+    const Shape& own = operand.array()->shape();
+    if (shape.empty()) {
+      shape = own;
+    } else if (own != shape) {
+      shape = broadcast_pair(function, shape, own);
+    }
   }
   return shape;
 }

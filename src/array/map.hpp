@@ -3,6 +3,7 @@
 #include <cmath>
 #include <span>
 
+#include "core/float_format.hpp"
 #include "graph/ops.hpp"
 #include "strida/array.hpp"
 
@@ -24,9 +25,13 @@ inline DType available_dtype(DType dtype, Device device) {
   return is_complex(dtype) ? complex64 : float32;
 }
 
-/// The largest finite value of a real float, which comes just before infinity (or else NaN).
-inline double largest_finite(DType dtype) {
-  return from_bits(to_bits(INFINITY, dtype) - 1, dtype).as<double>();
+inline double largest_finite(DType real_float) {
+  return from_bits(float_format(real_float).overflow_code() - 1, real_float).as<double>();
+}
+
+/// The gap between 1 and the next float.
+inline double epsilon_of(DType real_float) {
+  return std::ldexp(1.0, -float_format(real_float).fraction_bits);
 }
 
 // The back ends compute in neither of these kinds of dtype, so each is composed of real maps.

@@ -13,12 +13,9 @@ constexpr double share_of_gap = 0.625;
 
 /// Steps in float32 to a number that rounds to the neighbour in `dtype`.
 Array step_towards(const Array& from, const Array& to, DType dtype) {
-  const auto value_of = [dtype](Bits bits) { return from_bits(bits, dtype).as<double>(); };
-  const double epsilon = value_of(to_bits(1.0, dtype) + 1) - 1;
-  const double smallest = value_of(1);
-
+  const double smallest = from_bits(1, dtype).as<double>();
   const Array size = abs(from);
-  const Array step = maximum(size * (share_of_gap * epsilon), smallest);
+  const Array step = maximum(size * (share_of_gap * epsilon_of(dtype)), smallest);
   const Array shrinks = where(from > 0, to < from, (from < 0) & (to > from));
   const Array moved =
       where(shrinks, where(isinf(from), largest_finite(dtype), size - step), size + step);

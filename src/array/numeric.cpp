@@ -35,7 +35,7 @@ Array round_floats(const Array& x, int decimals) {
   }
   // From 1 / epsilon on, every float is whole already.
   const Array scaled = x * scale;
-  return where(abs(scaled) < 1 / epsilon_of(x), round(scaled) / scale, x);
+  return where(abs(scaled) < 1 / epsilon_of(x.dtype()), round(scaled) / scale, x);
 }
 
 Array slice_along(const Array& x, int axis, const Slice& slice) {

@@ -92,7 +92,7 @@ def test_in_place(device, rng):
         real += x
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (3, 37), (1030, 2), (2, 3, 1000)])
+@pytest.mark.parametrize("shape", [(1, 1), (3, 37), (19, 11), (1030, 2), (2, 3, 1000)])
 def test_results_are_interleaved_at_any_size(shape, device, rng):
     z = gaussian(rng, *shape)
     assert_same(put_strided(z, device) * 1j, z * 1j)

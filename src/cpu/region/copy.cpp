@@ -56,10 +56,12 @@ class Moves {
 
 void copy(std::byte* to, const std::byte* from, Moves& moves, int width, bool streams) {
   const Move inner = moves.take_lowest([](const Move& move) { return std::abs(move.to); });
-  // A transposition needs the axis along which the source is contiguous; the rest like a long one.
+  // A transposition needs the axis along which the source is contiguous, or nearly so; the rest
+  // like a long one.
   const bool reads_runs = std::abs(inner.from) == 1;
   const Move outer = moves.take_lowest([&](const Move& move) {
-    return !reads_runs && std::abs(move.from) == 1 ? INT64_MIN : -move.extent;
+    const int64_t step = std::abs(move.from);
+    return !reads_runs && (step == 1 || step == 2) ? INT64_MIN + step : -move.extent;
   });
   moves.for_each([&](int64_t source, int64_t destination) {
     (streams ? stream_plane : copy_plane)(to + destination * width, from + source * width, outer,

@@ -110,8 +110,9 @@ void copy_elements(Plane<T> plane) {
   }
 }
 
-/// Transposes `side` elements from each of as many source runs as a vector has lanes.
-template <int side, class D, class T>
+/// Transposes `side` elements from each of as many source runs as a vector has lanes, and keeps one
+/// in `step`.
+template <int side, int step, class D, class T>
 HWY_INLINE void transpose_block(D d, T* to, int64_t to_pitch, const T* from, int64_t from_pitch) {
   hn::Vec<D> vectors[side];
   HWY_UNROLL(16)
@@ -138,7 +139,8 @@ HWY_INLINE void transpose_block(D d, T* to, int64_t to_pitch, const T* from, int
     for (int run = 0; run < side; ++run) vectors[run] = shuffled[run];
   }
   HWY_UNROLL(16)
-  for (int run = 0; run < side; ++run) hn::StoreU(vectors[run], d, to + run * to_pitch);
+  for (int run = 0; run < side / step; ++run)
+    hn::StoreU(vectors[run * step], d, to + run * to_pitch);
 }
 
 template <class T>
@@ -150,27 +152,35 @@ HWY_INLINE void prefetch_runs(const T* first, int64_t runs, int64_t pitch, int64
   }
 }
 
-/// The source is contiguous along `outer`, and the destination along `inner`.
-template <class D, class T>
+/// The source moves by `step` along `outer`, and the destination is contiguous along `inner`.
+template <int step, class D, class T>
 void transpose(D d, const Plane<T> plane) {
   constexpr int64_t lanes = hn::MaxLanes(D{});
   constexpr int side = std::min<int>(lanes, block_bytes / sizeof(T));
   constexpr int64_t runs_ahead = std::max<int64_t>(lanes, 16);
   const int64_t last_run = plane.inner.extent - lanes;
-  const int64_t last_column = plane.outer.extent - side;
+  constexpr int block_columns = side / step;
+  // A block reads the gap after each column, which the last column may not have.
+  const int64_t columns = plane.outer.extent - (step > 1 ? 1 : 0);
+  const int64_t last_column = columns - block_columns;
   if (last_run < 0 || last_column < 0) {
-    if constexpr (lanes > 2) return transpose(hn::Half<D>{}, plane);
+    if constexpr (lanes > 2) return transpose<step>(hn::Half<D>{}, plane);
     return copy_elements(plane);
   }
   for (int64_t next_run = 0; next_run < plane.inner.extent; next_run += lanes) {
     const int64_t run = std::min(next_run, last_run);
     prefetch_runs(plane.from + (run + runs_ahead) * plane.inner.from, lanes, plane.inner.from,
-                  plane.outer.extent);
-    for (int64_t next_column = 0; next_column < plane.outer.extent; next_column += side) {
+                  columns * step);
+    for (int64_t next_column = 0; next_column < columns; next_column += block_columns) {
       const int64_t column = std::min(next_column, last_column);
-      transpose_block<side>(d, plane.to + column * plane.outer.to + run, plane.outer.to,
-                            plane.from + run * plane.inner.from + column, plane.inner.from);
+      transpose_block<side, step>(d, plane.to + column * plane.outer.to + run, plane.outer.to,
+                                  plane.from + run * plane.inner.from + column * step,
+                                  plane.inner.from);
     }
+  }
+  if constexpr (step > 1) {
+    copy_elements<T>(
+        {plane.to + columns * plane.outer.to, plane.from + columns * step, {1, 0, 0}, plane.inner});
   }
 }
 
@@ -241,7 +251,10 @@ void copy_plane_of(Plane<T> plane) {
   }
   if (plane.inner.from == 0) return write_runs(d, plane, ReadRepeated{});
   if (plane.inner.from == 2) return write_runs(d, plane, ReadAlternate{});
-  if (crosses) return transpose(d, plane);
+  if (crosses) return transpose<1>(d, plane);
+  if constexpr (sizeof(T) >= sizeof(float)) {  // a part of a complex array
+    if (plane.outer.from == 2) return transpose<2>(d, plane);
+  }
   copy_elements(plane);
 }
 
