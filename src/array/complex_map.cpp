@@ -111,10 +111,37 @@ Array binary(Op op, const Parts& a, const Parts& b, Operands given) {
   }
 }
 
+/// Whether the parts lie in one run of memory. Those of a pending array are best left apart.
+bool is_stored_run(const ArrayLike& x, DType dtype) {
+  return x.array() != nullptr && x.array()->dtype() == dtype &&
+         is_contiguous(Handle::layout(*x.array())) && Handle::node(*x.array())->pending_nodes == 0;
+}
+
+/// Sums and scalings treat both parts alike, so they need not take them apart.
+std::optional<Array> on_interleaved_parts(Op op, Operands operands, DType dtype) {
+  const bool is_sum = op == Op::add || op == Op::subtract;
+  const bool is_scaling = op == Op::multiply || op == Op::divide;
+  if (!is_sum && !is_scaling) return {};
+  const bool number_is_first = op == Op::multiply && operands[0].array() == nullptr;
+  const ArrayLike& z = operands[number_is_first ? 1 : 0];
+  const ArrayLike& other = operands[number_is_first ? 0 : 1];
+  const bool matches =
+      is_sum ? is_stored_run(other, dtype) : other.array() == nullptr && is_real(other);
+  if (!matches || !is_stored_run(z, dtype)) return {};
+  if (is_sum && other.array()->shape() != z.array()->shape()) return {};
+  const Array parts = as_parts(*z.array());
+  const auto combine_with = [&](const ArrayLike& operand) {
+    const ArrayLike real_operands[] = {parts, operand};
+    return from_parts(apply(op, real_operands), dtype);
+  };
+  return is_sum ? combine_with(as_parts(*other.array())) : combine_with(other);
+}
+
 }  // namespace
 
 Array apply_complex(Op op, Operands operands, DType dtype, Device device) {
   common_shape(info(op).name, operands);  // so that an error names this function
+  if (auto direct = on_interleaved_parts(op, operands, dtype)) return *direct;
   const CreateOptions of_parts{part_dtype(dtype), device};
   const Parts last = split(operands.back(), of_parts);
   if (operands.size() == 1) return unary(op, last);

@@ -62,8 +62,8 @@ def test_promotion(dtype, device):
 def test_operators(combine, device, rng):
     z, w = gaussian(rng, 6, 37) + 5, gaussian(rng, 37) + 5
     x, y = put(z, device), put(w, device)
-    ours = [(x, y), (x, sd.real(y)), (sd.real(y), x), (2 - 1j, x), (x, 3)]
-    theirs = [(z, w), (z, w.real), (w.real, z), (2 - 1j, z), (z, 3)]
+    ours = [(x, x), (0.5, x), (x, y), (x, sd.real(y)), (sd.real(y), x), (2 - 1j, x), (x, 3)]
+    theirs = [(z, z), (0.5, z), (z, w), (z, w.real), (w.real, z), (2 - 1j, z), (z, 3)]
     for pair, expected in zip(ours, theirs, strict=True):
         result = combine(*pair)
         assert result.dtype == sd.complex64

@@ -22,9 +22,10 @@ struct Box {
   std::array<int, axis_limit> axes;
   std::array<int64_t, axis_limit> extents;
 
-  /// Whether memory with these strides holds the box just as a register does.
-  bool is_dense(const Dims& strides) const {
-    int64_t expected = 1;
+  /// Whether memory with these strides holds the box just as a register does, or does so in every
+  /// `step`-th place.
+  bool is_dense(const Dims& strides, int64_t step = 1) const {
+    int64_t expected = step;
     for (int place = rank - 1; place >= 0; --place) {
       if (extents[place] > 1 && strides[axes[place]] != expected) return false;
       expected *= extents[place];

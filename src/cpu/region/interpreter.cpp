@@ -212,10 +212,26 @@ inline const std::byte* Interpreter::load(const Step& step, const Box& box) {
   const std::byte* memory = access.buffer->data<std::byte>() + position * step.width;
   if (work_.works_in_place && box.is_dense(access.strides)) return memory;
   std::byte* output = output_of(step, box);
-  if (output != register_of(step) || !still_holds(step, position, box)) {
-    load_box(output, memory, access.strides, box, step.width);
+  if (output == register_of(step) && still_holds(step, position, box)) return output;
+  if (step.has_twin) {
+    const Step& twin = *std::next(&step);
+    if (try_load_pairs(step, twin, box) || try_load_pairs(twin, step, box)) return output;
   }
+  load_box(output, memory, access.strides, box, step.width);
   return output;
+}
+
+/// Fills the registers of two loads at once, if they take turns in one run of memory.
+bool Interpreter::try_load_pairs(const Step& even, const Step& odd, const Box& box) {
+  const Access& access = accesses_[even.slot];
+  if (!alternate(access, accesses_[odd.slot], box) || !box.is_dense(access.strides, 2))
+    return false;
+  const int64_t position = cursor_.position(access);
+  deinterleave(register_of(even), register_of(odd), address_of(access, even.width), box.size,
+               even.width);
+  still_holds(even, position, box);
+  still_holds(odd, position + 1, box);
+  return true;
 }
 
 const std::byte* Interpreter::gather(const Step& step, const Box& box) const {

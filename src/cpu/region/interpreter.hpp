@@ -59,6 +59,7 @@ class Interpreter {
   bool still_holds(const Step& step, int64_t source, const Box& box);
 
   const std::byte* load(const Step& step, const Box& box);
+  bool try_load_pairs(const Step& even, const Step& odd, const Box& box);
   const std::byte* gather(const Step& step, const Box& box) const;
   const std::byte* spread(const Step& step, const Box& box);
   void accumulate(const Step& step, const Box& box);

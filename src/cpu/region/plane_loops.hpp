@@ -27,6 +27,12 @@ inline void interleave(std::byte* to, const std::byte* first, const std::byte* s
   copy_plane(to, first, {count, 1, 2}, {2, distance / width, 1}, width);
 }
 
+/// The reverse, into two runs of one block of memory.
+inline void deinterleave(std::byte* first, std::byte* second, const std::byte* from, int64_t count,
+                         int width) {
+  copy_plane(first, from, {2, 1, (second - first) / width}, {count, 2, 1}, width);
+}
+
 /// Writes `first`, `first + step` and so on.
 void write_sequence(int64_t* to, int64_t first, int64_t step, int64_t count);
 

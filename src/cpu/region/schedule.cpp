@@ -202,6 +202,16 @@ bool needs_register(const Step& step) {
          step.kind != store;
 }
 
+void mark_twin_loads(Schedule::Phase& phase) {
+  for (size_t place = 0; place + 1 < phase.size(); ++place) {
+    const auto is_plain_load = [](const Step& step) {
+      return step.kind == Step::Kind::load && step.destination == Step::none;
+    };
+    phase[place].has_twin = is_plain_load(phase[place]) && is_plain_load(phase[place + 1]) &&
+                            phase[place].width == phase[place + 1].width;
+  }
+}
+
 /// Gives each step a register, reusing those of the same level and width whose values are dead.
 void assign_registers(Schedule& schedule) {
   const std::vector<Step*> steps = steps_in_order(schedule);
@@ -236,6 +246,8 @@ void assign_registers(Schedule& schedule) {
 
 Schedule make_schedule(const Program& program, bool keeps_elements) {
   Schedule schedule = Scheduler(program, keeps_elements).build();
+  std::ranges::for_each(schedule.row_phases, mark_twin_loads);
+  std::ranges::for_each(schedule.element_phases, mark_twin_loads);
   assign_registers(schedule);
   return schedule;
 }

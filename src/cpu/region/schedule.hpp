@@ -40,6 +40,8 @@ struct Step {
   int destination = none;
   /// The access that stores argument 1. Two stores are one step, as they may fill alternate places.
   int second_slot = none;
+  /// A load that the next step follows with another like it, which may read the places between.
+  bool has_twin = false;
   /// A gather's indices are read where they lie if they come straight from an access.
   int index_access = none;
   int index_width = 0;
