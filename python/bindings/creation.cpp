@@ -23,6 +23,12 @@ nb::object as_array(Data data, MaybeDType dtype, MaybeDevice device,
   return to_object(to_array(data.object, {dtype, device}));
 }
 
+/// A value that is not a plain number brings its own dtype, and broadcasts.
+Array filled(const Shape& shape, Data value, const CreateOptions& options) {
+  if (const auto number = plain_number(value.object)) return full(shape, *number, options);
+  return copy(broadcast_to(to_array(value.object, options), shape));
+}
+
 Array from_bytes(nb::handle buffer, MaybeDType wanted, int64_t count, int64_t offset,
                  MaybeDevice device) {
   const DType dtype = wanted.value_or(float64);
@@ -72,15 +78,15 @@ void bind_constants(nb::module_& module) {
   bind_filled(module, "ones_like", ones_like, "Ones with the shape, dtype and device of `x`.");
   module.def(
       "full",
-      [](const Shape& shape, Scalar value, MaybeDType dtype, MaybeDevice device) {
-        return full(shape, value, {dtype, device});
+      [](const Shape& shape, Data value, MaybeDType dtype, MaybeDevice device) {
+        return filled(shape, value, {dtype, device});
       },
       "shape"_a, "fill_value"_a, "dtype"_a = nb::none(), nb::kw_only(), "device"_a = nb::none(),
       "An array in which every element is `fill_value`.");
   module.def(
       "full_like",
-      [](const Array& x, Scalar value, MaybeDType dtype, MaybeDevice device) {
-        return full_like(x, value, {dtype, device});
+      [](const Array& x, Data value, MaybeDType dtype, MaybeDevice device) {
+        return filled(x.shape(), value, {dtype.value_or(x.dtype()), device.value_or(x.device())});
       },
       "x"_a, "fill_value"_a, "dtype"_a = nb::none(), nb::kw_only(), "device"_a = nb::none(),
       "`full` with the shape, dtype and device of `x`.");

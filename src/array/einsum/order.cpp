@@ -1,6 +1,7 @@
 #include <bit>
 #include <map>
 #include <optional>
+#include <tuple>
 
 #include "array/einsum/contraction.hpp"
 
@@ -87,7 +88,8 @@ class FullSearch {
   std::vector<Best> subsets_;
 };
 
-/// Of the pairs that share a label, or else of all, the one whose result frees the most memory.
+/// Of the pairs that share a label, or else of all, the one whose result frees the most memory, and
+/// on a tie the one with the fewest multiplications.
 Pairing greediest(const std::map<int, LabelSet>& terms, const LabelSet& output,
                   const Sizes& sizes) {
   LabelSet once, twice, thrice;  // the labels that at least so many terms have
@@ -96,14 +98,15 @@ Pairing greediest(const std::map<int, LabelSet>& terms, const LabelSet& output,
     twice |= once & labels;
     once |= labels;
   }
-  std::optional<std::pair<bool, double>> best_score;
+  std::optional<std::tuple<bool, double, double>> best_score;
   Pairing best{};
   for (auto left = terms.begin(); left != terms.end(); ++left) {
     for (auto right = std::next(left); right != terms.end(); ++right) {
       const LabelSet& a = left->second;
       const LabelSet& b = right->second;
       const LabelSet kept = ((a | b) & (output | thrice)) | ((a ^ b) & twice);
-      const std::pair score((a & b).any(), sizes.of(a) + sizes.of(b) - sizes.of(kept));
+      const std::tuple score((a & b).any(), sizes.of(a) + sizes.of(b) - sizes.of(kept),
+                             -sizes.of(a | b));
       if (best_score && !(score > *best_score)) continue;
       best_score = score;
       best = {left->first, right->first, kept};
