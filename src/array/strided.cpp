@@ -1,13 +1,14 @@
 // The functions that see how an array lies in memory.
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <numeric>
 
 #include "array/arguments.hpp"
-#include "strida/creation.hpp"
 #include "strida/elementwise.hpp"
 #include "strida/manipulation.hpp"
+#include "strida/sharing.hpp"
 #include "strida/views.hpp"
 
 namespace strida {
@@ -50,7 +51,33 @@ bool can_cover(std::span<const Stride> strides, int64_t distance) {
   return false;
 }
 
-Layout stored_layout(const Array& x) { return Handle::layout(as_parts(x)); }
+/// The memory that `x` covers, in units of so many bytes from `base`.
+Layout footprint(const Array& x, int unit, const void* base) {
+  const int64_t units = itemsize(x.dtype()) / unit;
+  Layout layout = Handle::layout(x);
+  for (int64_t& stride : layout.strides) stride *= units;
+  layout.offset = layout.offset * units + reinterpret_cast<intptr_t>(base) / unit;
+  layout.shape.push_back(units);
+  layout.strides.push_back(1);
+  return layout;
+}
+
+/// The footprints of two arrays, if their ranges overlap. Arrays that are not views of one array
+/// can meet only in memory that is shared with other code.
+std::optional<std::array<Layout, 2>> overlapping_footprints(const Array& a, const Array& b) {
+  const bool are_views = &Handle::cell(a) == &Handle::cell(b);
+  const bool are_shared = is_shared(a) && is_shared(b) && a.device() == b.device();
+  if (a.size() == 0 || b.size() == 0 || !(are_views || are_shared)) return {};
+  const int unit = std::min(itemsize(part_dtype(a.dtype())), itemsize(part_dtype(b.dtype())));
+  const auto base = [&](const Array& x) {
+    return are_views ? nullptr : computed(x)->buffer->handle();
+  };
+  std::array layouts{footprint(a, unit, base(a)), footprint(b, unit, base(b))};
+  const Reach of_a = reach(layouts[0]);
+  const Reach of_b = reach(layouts[1]);
+  if (of_a.first > of_b.last || of_b.first > of_a.last) return {};
+  return layouts;
+}
 
 Shape shape_when_read_as(const Array& x, DType dtype) {
   Shape shape = x.shape();
@@ -88,18 +115,15 @@ Array as_strided(const Array& x, const Shape& shape, const Dims& strides) {
 }
 
 bool may_share_memory(const Array& a, const Array& b) {
-  if (&Handle::cell(a) != &Handle::cell(b) || a.size() == 0 || b.size() == 0) return false;
-  const Reach of_a = reach(stored_layout(a));
-  const Reach of_b = reach(stored_layout(b));
-  return of_a.first <= of_b.last && of_b.first <= of_a.last;
+  return overlapping_footprints(a, b).has_value();
 }
 
 // Walking up from the start of one and down from the end of the other, they must meet.
 bool shares_memory(const Array& a, const Array& b) {
-  if (!may_share_memory(a, b)) return false;
-  const Layout layouts[] = {stored_layout(a), stored_layout(b)};
+  const auto layouts = overlapping_footprints(a, b);
+  if (!layouts) return false;
   std::map<int64_t, int64_t, std::greater<>> counts;
-  for (const Layout& layout : layouts) {
+  for (const Layout& layout : *layouts) {
     for (int axis = 0; axis < layout.rank(); ++axis) {
       if (layout.shape[axis] > 1 && layout.strides[axis] != 0) {
         counts[std::abs(layout.strides[axis])] += layout.shape[axis] - 1;
@@ -108,7 +132,7 @@ bool shares_memory(const Array& a, const Array& b) {
   }
   std::vector<Stride> all;
   for (const auto& [length, count] : counts) all.push_back({length, count});
-  return can_cover(all, reach(layouts[1]).last - reach(layouts[0]).first);
+  return can_cover(all, reach(layouts->back()).last - reach(layouts->front()).first);
 }
 
 Array bitcast(const Array& x, DType dtype) {

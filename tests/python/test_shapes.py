@@ -135,6 +135,15 @@ def test_shares_memory_is_exact():
             assert getattr(sd, name)(first(x), second(x)) == expected
 
 
+def test_arrays_over_one_foreign_buffer_share_memory():
+    data = np.zeros(8, "int32")
+    evens, odds, halves = (
+        sd.asarray(view, copy=False) for view in (data[::2], data[1::2], data.view("int16")[3::4])
+    )
+    assert sd.may_share_memory(evens, odds) and not sd.shares_memory(evens, odds)
+    assert sd.shares_memory(odds, halves) and not sd.shares_memory(evens, halves)
+
+
 @pytest.mark.parametrize(
     ("source", "target"),
     [("float32", "uint32"), ("int32", "uint8"), ("float16", "int64"), ("float32", "complex64")],
