@@ -9,6 +9,7 @@ import files
 from case import FEW, ROUNDING, SOME, Case, box, floats, keys, rows
 from indexing_cases import indexing_cases
 from inputs import SKEWED_RANGE, Input
+from shape_cases import shape_cases
 
 ROW_LENGTHS = {"short": 23, "medium": 389, "long": 6007}
 TINY = 100
@@ -229,6 +230,7 @@ def all_cases(size: int) -> list[Case]:
         function_cases,
         random_cases,
         indexing_cases,
+        shape_cases,
         other_cases,
         complex_cases,
     )

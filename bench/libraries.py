@@ -160,6 +160,13 @@ class Library:
     def draw_integers(self, seed: Any, size: int, high: int) -> Any:
         return self.generator.integers(0, high, size)
 
+    def padded(self, x: Any, width: int, mode: str) -> Any:
+        """Along the last two axes."""
+        return self.module.pad(x, [(0, 0)] * (x.ndim - 2) + [(width, width)] * 2, mode)
+
+    def contract(self, subscripts: str, *operands: Any) -> Any:
+        return self.module.einsum(subscripts, *operands, optimize=True)
+
     def assigned(self, x: Any, key: Any, value: Any) -> Any:
         result = self.cast(x, "float32")
         result[key] = value
@@ -339,6 +346,13 @@ class Torch(Library):
 
     def mode(self, x: Any) -> Any:
         return tuple(x.mode())
+
+    def padded(self, x: Any, width: int, mode: str) -> Any:
+        mode = {"edge": "replicate", "wrap": "circular"}.get(mode, mode)
+        return self.module.nn.functional.pad(x[None], (width,) * 4, mode)[0]
+
+    def contract(self, subscripts: str, *operands: Any) -> Any:
+        return self.module.einsum(subscripts, *operands)
 
     def repeat(self, x: Any, counts: Any) -> Any:
         return x.repeat_interleave(counts)

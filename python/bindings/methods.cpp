@@ -13,7 +13,7 @@ namespace {
 constexpr const char* functions_as_methods[] = {
     "all",  "any",     "argmax",   "argmin",   "argsort", "astype",  "clip",         "conj",
     "copy", "cumprod", "cumsum",   "diagonal", "dot",     "flatten", "max",          "mean",
-    "min",  "prod",     "ravel",    "round",   "squeeze",
+    "min",  "nonzero", "prod",     "ravel",    "repeat",  "round",   "searchsorted", "squeeze",
     "std",  "sum",     "swapaxes", "take",     "trace",   "var"};
 
 /// `numpy.sum(x)` calls `x.sum`, and passes these on even when its own caller left them out.
