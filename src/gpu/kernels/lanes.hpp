@@ -125,7 +125,7 @@ inline std::array<Lane<uint32_t>, 2> multiply_words(const Lane<uint32_t>& a,
 
 template <Floats V>
 LaneMask is_unordered(V a, V b) {
-  if (has_ieee_floats()) return (a != a) | (b != b);
+  if (has_ieee_floats()) return (a != a) | (b != b);  // NOLINT(misc-redundant-expression)
   const auto is_nan = [](V x) {
     return (reinterpret<Signed<V>>(x) & Limits<Signed<V>>::max()) > pattern<V>(infinity<V>);
   };
