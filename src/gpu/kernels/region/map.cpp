@@ -15,7 +15,10 @@ void launch_map(Runtime& runtime, const Region& block) {
   const int stored_bytes =
       itemsize(block.program->instructions[block.program->stores[0].value].dtype);
   const int wanted_lanes = axes.empty() ? 1 : std::max(16 / stored_bytes, 4);
-  const int rounds = std::clamp(lanes_per_thread(*block.program, wanted_lanes) / width, 1, 4);
+  const int most_rounds =
+      runtime.abilities().software ? 2 : 4;  // there compiling costs more than running
+  const int rounds =
+      std::clamp(lanes_per_thread(*block.program, wanted_lanes) / width, 1, most_rounds);
 
   Launch launch(runtime, "map", rounds);
   vectorization.add_to_key(launch);

@@ -18,6 +18,7 @@ constexpr int64_t min_rounds_of_a_part = 4;
 constexpr int groups_per_processor = 16;
 constexpr int streaming_lanes = 8;
 constexpr int resident_lanes = 16;
+constexpr int software_lanes = 2;  // there compiling costs more than running
 constexpr int coalescing_threads = 32;
 
 int power_of_two_from(int64_t value, int limit) {
@@ -43,11 +44,11 @@ struct Teams {
 };
 
 /// Rows are cut into parts for accuracy, and until there are `wanted_groups` groups.
-Teams form_teams(const Program& program, int64_t rows, int64_t length, bool rows_are_adjacent,
-                 int width, int64_t wanted_groups) {
+Teams form_teams(const Abilities& abilities, const Program& program, int64_t rows, int64_t length,
+                 bool rows_are_adjacent, int width, int64_t wanted_groups) {
   // With several passes, a row that fits the team's registers is loaded and computed only once.
-  const int lanes =
-      lanes_per_thread(program, program.passes > 1 ? resident_lanes : streaming_lanes);
+  const int wanted_lanes = program.passes > 1 ? resident_lanes : streaming_lanes;
+  const int lanes = lanes_per_thread(program, abilities.software ? software_lanes : wanted_lanes);
   Teams teams{1, rows_are_adjacent, width,
               power_of_two_from(ceil_div(length, width), std::max(lanes / width, 1))};
   const int widest = rows_are_adjacent
@@ -305,8 +306,8 @@ void launch_reduction(Runtime& runtime, std::span<const Region> blocks) {
         adjacent
             ? Vectorization(1, {})
             : Vectorization(block, axis_range(block.row_rank, block.shape.size()), Level::element));
-    teams.push_back(form_teams(program, block.rows(), block.row_length(), adjacent,
-                               vectorizations.back().width,
+    teams.push_back(form_teams(runtime.abilities(), program, block.rows(), block.row_length(),
+                               adjacent, vectorizations.back().width,
                                int64_t{runtime.abilities().processors} * groups_per_processor));
     parts += teams.back().parts;
   }
@@ -320,7 +321,8 @@ void launch_reduction(Runtime& runtime, std::span<const Region> blocks) {
     first_part += teams[index].parts;
   }
   while (partials.parts > 0) {
-    const Teams merging = form_teams(program, first.rows(), partials.parts, true, 1, 1);
+    const Teams merging =
+        form_teams(runtime.abilities(), program, first.rows(), partials.parts, true, 1, 1);
     Partials fewer =
         merging.parts > 1 ? allocate_partials(runtime, first, merging.parts) : Partials();
     ReductionKernel(runtime, first, merging, nullptr, partials, fewer, 0).run();
@@ -331,7 +333,7 @@ void launch_reduction(Runtime& runtime, std::span<const Region> blocks) {
 int64_t reduction_scratch_bytes(const Abilities& abilities, const Region& block,
                                 int64_t block_count) {
   const int64_t parts =
-      block_count * form_teams(*block.program, block.rows(), block.row_length(),
+      block_count * form_teams(abilities, *block.program, block.rows(), block.row_length(),
                                has_adjacent_rows(block), 1,
                                int64_t{abilities.processors} * groups_per_processor)
                         .parts;

@@ -109,7 +109,7 @@ std::optional<Tiling> plan_tiling(const Abilities& abilities, const Region& regi
         std::bit_ceil(static_cast<uint64_t>(std::min<int64_t>(extent, full_side))));
   };
   const int budget = std::min(abilities.group_memory_bytes, tile_bytes);
-  int elements = full_side * full_side;
+  int elements = abilities.software ? word_bytes * region_group_size : full_side * full_side;
   while (elements > word_bytes * region_group_size && elements * staged_bytes * 9 / 8 > budget)
     elements /= 2;
   tiling.width = side_for(across + (tiling.is_skewed ? 2 * tiling.word : 0));
