@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "core/dtype.hpp"
+#include "cpu/prefetch.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/region/plane_loops.cpp"
@@ -209,6 +210,7 @@ void deinterleave(const Plane<T> plane) {
     const int64_t index = std::min(next, plane.inner.extent - lanes);
     hn::Vec<MoveTag<T>> runs[channels];
     const T* from = plane.from + index * channels;
+    prefetch_bytes(from, channels * lanes * sizeof(T), stream_lead_bytes);
     if constexpr (channels == 2) hn::LoadInterleaved2(d, from, runs[0], runs[1]);
     if constexpr (channels == 3) hn::LoadInterleaved3(d, from, runs[0], runs[1], runs[2]);
     if constexpr (channels == 4) hn::LoadInterleaved4(d, from, runs[0], runs[1], runs[2], runs[3]);

@@ -59,9 +59,11 @@ TileNeeds needs_of(const Program& program, const Schedule& schedule) {
 
 /// Whether a store shares its buffer with a load.
 bool updates_input(const Region& region) {
-  return std::ranges::any_of(region.program->stores, [&](const Store& store) {
-    const Buffer* buffer = region.accesses[store.access].buffer;
-    return std::ranges::count(region.accesses, buffer, &Access::buffer) > 1;
+  const std::vector<Store>& stores = region.program->stores;
+  const auto buffer_of = [&](const Store& store) { return region.accesses[store.access].buffer; };
+  return std::ranges::any_of(stores, [&](const Store& store) {
+    return std::ranges::count(region.accesses, buffer_of(store), &Access::buffer) >
+           std::ranges::count(stores, buffer_of(store), buffer_of);
   });
 }
 
