@@ -40,15 +40,6 @@ NodeRef replacement(const Array& target, const Array& value) {
   return Handle::node(copy(permute_dims(value, order)));
 }
 
-void run_small_readers(Cell& cell) {
-  std::vector<std::weak_ptr<Node>> readers;
-  {
-    const std::lock_guard lock(cell.mutex);
-    readers.swap(cell.small_readers);
-  }
-  if (!readers.empty()) supervised([&] { evaluate_idle(readers); });
-}
-
 /// Puts a node with the write in the target's cell, and gives it; or null if the memory is shared.
 NodeRef record_write(const Array& target, const NodeRef& source, const Array& value) {
   Cell& cell = Handle::cell(target);
@@ -161,6 +152,15 @@ void record(const NodeRef& node, std::span<Input> inputs) {
   }
 }
 
+void run_small_readers(Cell& cell) {
+  std::vector<std::weak_ptr<Node>> readers;
+  {
+    const std::lock_guard lock(cell.mutex);
+    readers.swap(cell.small_readers);
+  }
+  if (!readers.empty()) supervised([&] { evaluate_idle(readers); });
+}
+
 NodeRef update_node(NodeRef base, const Array& target, NodeRef source, const Array& value) {
   auto node =
       std::make_shared<Node>(Node::Kind::update, base->dtype, base->device, Shape{base->size});
@@ -171,10 +171,9 @@ NodeRef update_node(NodeRef base, const Array& target, NodeRef source, const Arr
 
 void write(const Array& target, const Array& value) {
   if (target.size() == 0) return;
-  const Cell& cell = Handle::cell(target);
-  if (cell.read_only)
-    fail<ValueError>("assignment: expected a writable array, got a read-only one");
-  if (&cell == &Handle::cell(value) && Handle::layout(target) == Handle::layout(value)) return;
+  require_writable(target);
+  const bool is_same_cell = &Handle::cell(target) == &Handle::cell(value);
+  if (is_same_cell && Handle::layout(target) == Handle::layout(value)) return;
 
   NodeRef source = Handle::lasting_node(value);
   if (!source) return write(target, copy(value));

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/interruption.hpp"
 #include "core/layout.hpp"
 #include "graph/node.hpp"
 #include "strida/array.hpp"
@@ -31,7 +32,7 @@ struct Cell {
   std::shared_ptr<const void> owner;
 
   /// Held through each assignment, since one by a mask or by indices reads what it then replaces.
-  std::mutex assigning;
+  SupervisedMutex assigning;
   /// Set by `x[mask]`, and expires once that is computed.
   std::weak_ptr<const Compaction> compaction;
 };
@@ -89,6 +90,9 @@ inline Array record_array(NodeRef node, std::span<Input> inputs) {
   Layout layout = dense_layout(node->shape);
   return Handle::wrap(std::move(node), std::move(layout));
 }
+
+/// Lets the write that follows reuse the buffer.
+void run_small_readers(Cell& cell);
 
 /// A node that is `base` with `value`, a view of `source`, in the place of `target`. Both are real.
 NodeRef update_node(NodeRef base, const Array& target, NodeRef source, const Array& value);

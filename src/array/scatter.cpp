@@ -1,4 +1,5 @@
 #include "array/selection.hpp"
+#include "array/sharing.hpp"
 #include "strida/complex.hpp"
 #include "strida/creation.hpp"
 #include "strida/elementwise.hpp"
@@ -20,8 +21,7 @@ struct ScatterSpace {
                        own.slice(rule.axis + 1, own.size()).product()});
   }
 
-  Array combine(const Array& x, const Array& updates, std::optional<Reduction> reduction) const {
-    if (shape.product() == 0) return copy(x);
+  NodeRef make_kernel(const Array& x, std::optional<Reduction> reduction) const {
     require_kernel_size("scatter", x.device(), std::max(x.size(), shape.product()),
                         sizeof(int64_t));
     NodeRef node = make_node(Node::Kind::kernel, x.dtype(), x.device(), x.shape());
@@ -39,6 +39,12 @@ struct ScatterSpace {
           call.backend.scatter(job);
         },
         true);
+    return node;
+  }
+
+  Array combine(const Array& x, const Array& updates, std::optional<Reduction> reduction) const {
+    if (shape.product() == 0) return copy(x);
+    NodeRef node = make_kernel(x, reduction);
     const Array target = as_three_axes(copy(x));
     const Array places = bindable(indices);
     const Array values = bindable(updates);
@@ -147,6 +153,18 @@ Array scatter_complex(const ScatterSpace& space, const Array& x, const Array& up
 }
 
 }  // namespace
+
+void scatter_in_place(const Array& target, const Array& indices, const Array& updates) {
+  require_writable(target);
+  const ScatterSpace space = scatter_space(target, indices, updates, 1);
+  const Array places = settled(space.bindable(space.indices));
+  const Array values = settled(space.bindable(updates));
+  const Loan loan(target);
+  const NodeRef node = space.make_kernel(target, {});
+  node->overwrites = true;
+  Input inputs[] = {target, places, values};
+  record(node, inputs);
+}
 
 Array scatter(const Array& x, const Array& indices, const ArrayLike& updates,
               const ScatterOptions& options) {

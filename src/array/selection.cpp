@@ -8,6 +8,7 @@
 #include "strida/indexing.hpp"
 #include "strida/manipulation.hpp"
 #include "strida/reduction.hpp"
+#include "strida/sharing.hpp"
 
 namespace strida {
 namespace {
@@ -139,12 +140,6 @@ class Blocks {
   int first_ = 0, last_;
 };
 
-/// Lets the write that follows reuse the buffer.
-void run_small_readers(Cell& cell) {
-  const std::lock_guard lock(cell.mutex);
-  evaluate_idle(cell.small_readers);
-}
-
 }  // namespace
 
 Array Selection::read() const {
@@ -168,6 +163,7 @@ void Selection::write(const Array& values) const {
   const Blocks blocks(checked);
   const Array indices = blocks.indices();
   const Array updates = blocks.as_three_axes(values);
+  if (is_shared(origin)) return scatter_in_place(blocks.target(), indices, updates);
   run_small_readers(cell);
   strida::write(blocks.target(), scatter(blocks.target(), indices, updates, {.axis = 1}));
 }

@@ -53,6 +53,10 @@ std::vector<Array> unravel(const Array& positions, const Shape& shape);
 /// Picks the elements at such positions from some axes of an array.
 std::vector<Pick> picks_at(const char* function, const Array& positions, Layout axes);
 
+/// Scatters valid indices along the middle of three axes, into shared memory. Elements that no
+/// index names are not written, so `target` may include memory that is someone else's.
+void scatter_in_place(const Array& target, const Array& indices, const Array& updates);
+
 /// `value` as an assignment to `target` takes it: cast, and without leading axes past `rank`.
 Array assignable(const char* function, const Array& target, const ArrayLike& value, int rank);
 

@@ -7,6 +7,7 @@
 #include "plan/devices.hpp"
 #include "plan/evaluate.hpp"
 #include "strida/creation.hpp"
+#include "strida/manipulation.hpp"
 #include "strida/sharing.hpp"
 
 namespace strida {
@@ -49,32 +50,6 @@ void make_private(Cell& cell) {
   }
   cell.small_readers.clear();
 }
-
-/// While it lasts, the cell keeps its node, and the node its buffer.
-class Loan {
- public:
-  explicit Loan(Array x) : array_(std::move(x)) {
-    Cell& cell = Handle::cell(array_);
-    supervised([&] {
-      const std::lock_guard lock(cell.mutex);
-      if (cell.loans == 0) make_private(cell);
-      ++cell.loans;
-      node_ = cell.node;
-    });
-  }
-  Loan(const Loan&) = delete;
-  Loan& operator=(const Loan&) = delete;
-  ~Loan() {
-    node_.reset();
-    --Handle::cell(array_).loans;
-  }
-
-  const NodeRef& node() const { return node_; }
-
- private:
-  Array array_;
-  NodeRef node_;
-};
 
 /// A loan to another library, whose queued work may outlast it.
 class ForeignLoan : public Loan {
@@ -152,6 +127,33 @@ Array view_of_lines(const SharedMemory& memory) {
 
 }  // namespace
 
+Loan::Loan(Array x) : array_(std::move(x)) {
+  Cell& cell = Handle::cell(array_);
+  supervised([&] {
+    const std::lock_guard lock(cell.mutex);
+    if (cell.loans == 0) make_private(cell);
+    ++cell.loans;
+    node_ = cell.node;
+  });
+}
+
+Loan::~Loan() {
+  node_.reset();
+  --Handle::cell(array_).loans;
+}
+
+void require_writable(const Array& target) {
+  if (Handle::cell(target).read_only) {
+    fail<ValueError>("assignment: expected a writable array, got a read-only one");
+  }
+}
+
+Array settled(const Array& x) {
+  Array result = is_shared(x) ? copy(x) : x;
+  computed(result);
+  return result;
+}
+
 void follow_foreign_work(Device device) {
   with_streams(device,
                [](Streams& streams) { streams.order(Streams::legacy_default, streams.own()); });
@@ -165,10 +167,10 @@ void evaluate_in_turn(const NodeRef& node) {
 }
 
 void overwrite(const Array& target, const Array& value) {
-  // Computed first, so that an error or an interruption leaves the target as it was.
-  const NodeRef source = computed(value);
+  const Array source = settled(value);
   const Loan loan(target);
-  const NodeRef update = update_node(loan.node(), as_parts(target), source, as_parts(value));
+  const NodeRef update =
+      update_node(loan.node(), as_parts(target), Handle::node(source), as_parts(source));
   update->overwrites = true;
   evaluate_in_turn(update);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <optional>
 
 #include "strida/interruption.hpp"
@@ -21,7 +22,7 @@ void set_supervisor(Supervisor supervisor);
 void run_supervised(const std::function<void()>& work);
 
 /// Runs `work`, which must be safe to repeat, under the supervisor. That may wait for the
-/// interpreter, so the caller holds no lock unless it is itself supervised.
+/// interpreter, so a caller that is not itself supervised holds no lock but a `SupervisedMutex`.
 template <class Work>
 void supervised(const Work& work) {
   run_supervised(std::cref(work));
@@ -34,5 +35,17 @@ auto supervised_result(const Work& work) {
   supervised([&] { result.emplace(work()); });
   return *std::move(result);
 }
+
+/// Waits for the lock under the supervisor, since its holder may be waiting for the interpreter.
+class SupervisedMutex {
+ public:
+  void lock() {
+    if (!mutex_.try_lock()) supervised([&] { mutex_.lock(); });
+  }
+  void unlock() { mutex_.unlock(); }
+
+ private:
+  std::recursive_mutex mutex_;  // a signal's handler may run on the thread that holds it
+};
 
 }  // namespace strida

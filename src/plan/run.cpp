@@ -225,7 +225,9 @@ class Runner {
       inputs.push_back({operand.node->buffer.get(), operand.node->dtype, operand.layout});
     }
     Buffers outputs{nullptr};
-    if (node.kernel->updates_first_input) {
+    if (node.overwrites) {
+      outputs[0] = node.operands[0].node->buffer;
+    } else if (node.kernel->updates_first_input) {
       const bool read_as_another_input =
           std::ranges::count(inputs, inputs[0].buffer, &Tensor::buffer) > 1;
       if (!read_as_another_input) outputs[0] = donated_buffer(step);

@@ -228,6 +228,8 @@ def test_peers_write_and_see_writes(shareable, mutable_peer):
     assert before.tolist() == [2] * 1001
     assert theirs.tolist() == [2, *[4] * 1001, 2]
     assert float(x @ x) == 16 * 1001
+    x[[0, -1]] = 5
+    assert theirs.tolist() == [2, 5, *[4] * 999, 5, 2]
     ours = sd.zeros(5, dtype=sd.float32, device=shareable)
     mutable_peer.module.from_dlpack(ours)[1:] += 3
     assert ours.tolist() == [0, 3, 3, 3, 3]

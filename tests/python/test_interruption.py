@@ -31,14 +31,16 @@ ENDLESS = {
     "a read": "float(endless())",
     "a loan": "np.asarray(endless())",
     "a reader of shared memory": "sd.asarray(np.ones(3), copy=False) + endless()",
-    "the budget": "functools.reduce(lambda x, _: x + 1, range(10_000), endless())",
+    "the budget": "functools.reduce(operator.add, range(10_000), sd.sort(row + endless()))",
     "a write to shared memory": "sd.asarray(np.ones(3), copy=False).__setitem__(0, endless())",
 }
 
 
 @pytest.mark.parametrize("work", ENDLESS.values(), ids=ENDLESS)
 def test_long_work_stops_and_arrays_stay_usable(work):
-    program = f"import functools\nprint(is_interrupted(lambda: {work}), float(sd.max(row + 1)))"
+    program = (
+        f"import functools, operator\nprint(is_interrupted(lambda: {work}), float(sd.max(row + 1)))"
+    )
     assert run(PRELUDE + program) == "True 3000000.0"
 
 

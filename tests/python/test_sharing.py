@@ -84,6 +84,31 @@ def test_shared_memory_is_never_reused_for_a_result(pair):
     np.testing.assert_array_equal(data, np.arange(4096.0))
 
 
+def test_indexed_writes_go_in_place(pair, strategy):
+    x, data = pair(np.arange(6000).reshape(60, 100)[1:, ::3])
+    expected = data.copy()
+    for target in (x, expected):
+        target[[3, 1, 3], [0, 2, 0]] = target[0, :3]
+        target[[5, 4]] = target[4:6]
+        target[target % 7 == 0] = -1
+        target[target > 5990] = target[2, :2]
+    np.testing.assert_array_equal(data, expected)
+    with pytest.raises(ValueError, match="read-only"):
+        sd.asarray(b"abc", copy=False)[[0]] = 1
+
+
+def test_threads_assign_to_one_array_while_it_computes():
+    x = sd.zeros((4, 2000), dtype=sd.int64, device="cpu")
+
+    def count(row):
+        for _ in range(1000):
+            x[row, 1:] = x[row, :-1] + 1
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(count, range(4)))
+    assert x[:, -1].tolist() == [1000] * 4
+
+
 def test_a_failed_write_changes_nothing(pair):
     x, data = pair(np.arange(3))
     with pytest.raises(IndexError):
