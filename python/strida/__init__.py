@@ -5,7 +5,7 @@ from math import inf as inf
 from math import nan as nan
 from math import pi as pi
 
-from strida import _core
+from strida import _core, _signatures
 from strida._aliases import *
 from strida._core import *
 from strida._core import __version__ as __version__
@@ -37,3 +37,7 @@ float8_e4m3fn = _core.DType("float8_e4m3fn")
 float8_e5m2 = _core.DType("float8_e5m2")
 complex64 = _core.DType("complex64")
 complex128 = _core.DType("complex128")
+
+_signatures.describe_functions(globals())
+for _name in ("__array_namespace__", "__dlpack__", "to_device"):  # the standard's, with keywords
+    _signatures.describe_method(_core.Array, _name)

@@ -1,5 +1,6 @@
 """Code that was written for NumPy gives the same results when only the import changes."""
 
+import inspect
 import pickle
 
 import numpy as np
@@ -90,6 +91,14 @@ def test_a_method_has_the_docstring_of_its_function():
     signature, description = sd.Array.sum.__doc__.split("\n\n", 1)
     assert signature.startswith("sum(self, axis")
     assert sd.sum.__doc__.endswith(description)
+
+
+def test_functions_can_be_inspected_and_pickled():
+    functions = [value for value in vars(sd).values() if hasattr(value, "__nb_signature__")]
+    assert all("kwargs" not in inspect.signature(function).parameters for function in functions)
+    assert inspect.signature(sd.pad).parameters["mode"].default == "constant"
+    assert list(inspect.signature(sd.ones(1).to_device).parameters) == ["device", "stream"]
+    assert pickle.loads(pickle.dumps(sd.absolute)) is sd.abs
 
 
 @pytest.mark.parametrize("dtype", ["bool", "uint64", "bfloat16", "float8_e5m2", "complex64"])
