@@ -85,9 +85,17 @@ Division<V> divide_down(V a, V b) {
   return {copysign(quotient, flip_sign(a, b)), copysign(select(rounded_up, rest + b, rest), b)};
 }
 
-template <Numbers V>
+template <Integers V>
 V floor_divide(V a, V b) {
   return divide_down(a, b).quotient;
+}
+
+/// With an infinity the Array API standard wants `floor(a / b)`, where NumPy gives NaN or -1.
+template <Floats V>
+V floor_divide(V a, V b) {
+  const V rounded = divide_down(a, b).quotient;
+  const V extreme = copysign(select(isinf(a), infinity<V>, V(0)), flip_sign(a, b));
+  return select((isinf(a) & isfinite(b)) | (isfinite(a) & isinf(b)), extreme, rounded);
 }
 
 template <Numbers V>

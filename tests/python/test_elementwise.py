@@ -49,6 +49,8 @@ def check_against_numpy(names, device, *operands):
     operands = [without_subnormals(operand, device) for operand in operands]
     for name, got in evaluate(names, device, *operands).items():
         expected = getattr(np, name)(*operands)
+        if name == "floor_divide" and expected.dtype.kind == "f":  # The standard outranks NumPy.
+            expected = np.where(np.isinf(operands).any(axis=0), np.divide(*operands), expected)
         wrong = differs(got, expected)
         if name in ("maximum", "minimum"):  # Either zero may come of a pair of zeros.
             wrong &= (operands[0] != 0) | (operands[1] != 0) | (got != 0)
