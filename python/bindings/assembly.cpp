@@ -99,6 +99,13 @@ void bind_splits(nb::module_& module) {
   bind("split", split, "Views of so many equal parts, or of the parts between these indices.");
   bind("array_split", array_split,
        "`split`, but the first parts are one longer where the extent does not divide.");
+  module.def(
+      "vsplit", [](const Array& x, Data where) { return split_by(split, x, where, 0); }, "ary"_a,
+      "indices_or_sections"_a, "`split` along the first axis.");
+  module.def(
+      "hsplit",
+      [](const Array& x, Data where) { return split_by(split, x, where, x.ndim() > 1 ? 1 : 0); },
+      "ary"_a, "indices_or_sections"_a, "`split` along the second axis, or the only one.");
 }
 
 void bind_padding(nb::module_& module) {

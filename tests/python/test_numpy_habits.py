@@ -30,6 +30,7 @@ FUNCTIONS = [
     *["np.amax(x, 1)", "np.amin(x)", "np.cumsum(x, 1)", "np.flip(x, 0)", "np.transpose(x)"],
     *["np.absolute(x)", "np.power(x, 2)", "np.arctan2(x, 1)", "np.arcsin(x / 9)", "np.mod(x, 2)"],
     *["np.argsort(x, kind='stable')", "np.invert(x > 0)", "divmod(x, 2)[0]", "np.around(x)"],
+    *["np.hsplit(x, [1])[1]", "np.hsplit(x[0], 3)[2]", "np.vsplit(x, 2)[1]", "np.asanyarray(x)"],
 ]
 WITH_0D_ARRAYS = [
     *["np.full((two, 3), x[0, 0])", "np.arange(one, two * 3, two)", "np.eye(two, k=one)"],
