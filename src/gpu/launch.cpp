@@ -29,7 +29,8 @@ Memory Launch::bind(const Binding& binding, DType dtype, bool writable) {
 Value Launch::scalar(DType dtype, Bits bits) {
   if (Recorder::is_active()) reject_kernel("a scalar is named inside the body");
   const Value argument = Recorder::argument(register_type(dtype), scalar_words_.size());
-  if (itemsize(dtype) < word_bytes) bits = from_bits(bits, dtype).as<Bits>();  // extends the sign
+  const bool extends_sign = is_signed_integer(dtype) && itemsize(dtype) < word_bytes;
+  if (extends_sign) bits = from_bits(bits, dtype).as<Bits>();
   append_to_key(scalar_types_, dtype);
   scalar_words_.push_back(static_cast<uint32_t>(bits));
   if (is_wide(argument.type())) scalar_words_.push_back(static_cast<uint32_t>(bits >> word_bits));
