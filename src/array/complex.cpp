@@ -37,6 +37,10 @@ Array angle(const Array& x, const AngleOptions& options) {
   return options.deg ? radians * (180 / std::numbers::pi) : radians;
 }
 
+bool is_stored_run(const Array& z) {
+  return is_contiguous(Handle::layout(z)) && Handle::node(z)->pending_nodes == 0;
+}
+
 Array assemble(const Parts& z) {
   const Layout& layout = Handle::layout(z.real);
   if (layout.rank() < 2 || is_contiguous(layout) || may_repeat(layout) ||

@@ -111,23 +111,19 @@ Array binary(Op op, const Parts& a, const Parts& b, Operands given) {
   }
 }
 
-/// Whether the parts lie in one run of memory. Those of a pending array are best left apart.
-bool is_stored_run(const ArrayLike& x, DType dtype) {
-  return x.array() != nullptr && x.array()->dtype() == dtype &&
-         is_contiguous(Handle::layout(*x.array())) && Handle::node(*x.array())->pending_nodes == 0;
-}
-
 /// Sums and scalings treat both parts alike, so they need not take them apart.
 std::optional<Array> on_interleaved_parts(Op op, Operands operands, DType dtype) {
   const bool is_sum = op == Op::add || op == Op::subtract;
   const bool is_scaling = op == Op::multiply || op == Op::divide;
   if (!is_sum && !is_scaling) return {};
+  const auto suits = [dtype](const ArrayLike& x) {
+    return x.array() != nullptr && x.array()->dtype() == dtype && is_stored_run(*x.array());
+  };
   const bool number_is_first = op == Op::multiply && operands[0].array() == nullptr;
   const ArrayLike& z = operands[number_is_first ? 1 : 0];
   const ArrayLike& other = operands[number_is_first ? 0 : 1];
-  const bool matches =
-      is_sum ? is_stored_run(other, dtype) : other.array() == nullptr && is_real(other);
-  if (!matches || !is_stored_run(z, dtype)) return {};
+  const bool matches = is_sum ? suits(other) : other.array() == nullptr && is_real(other);
+  if (!matches || !suits(z)) return {};
   if (is_sum && other.array()->shape() != z.array()->shape()) return {};
   const Array parts = as_parts(*z.array());
   const auto combine_with = [&](const ArrayLike& operand) {

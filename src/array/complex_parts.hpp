@@ -18,6 +18,10 @@ inline Parts parts_of(const Array& z) { return {real(z), imag(z)}; }
 /// As `complex`, but with the axes in memory in the order that the parts have them.
 Array assemble(const Parts& z);
 
+/// Whether the elements lie in one run of memory, which can then be read as real numbers. The parts
+/// of a pending array are best left apart.
+bool is_stored_run(const Array& z);
+
 /// `function` of a real array, or of each part of a complex one.
 template <class Function>
 Array on_each_part(const Array& x, const Function& function) {

@@ -1,5 +1,5 @@
 #include "array/arguments.hpp"
-#include "array/complex_products.hpp"
+#include "array/complex_reduction.hpp"
 #include "array/narrow.hpp"
 #include "strida/elementwise.hpp"
 #include "strida/linalg.hpp"

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "array/arguments.hpp"
-#include "array/complex_parts.hpp"
-#include "array/complex_products.hpp"
+#include "array/complex_reduction.hpp"
 #include "array/narrow.hpp"
 #include "strida/creation.hpp"
 #include "strida/elementwise.hpp"
@@ -15,10 +14,6 @@ namespace {
 
 Array reduce(std::string_view function, Reduction reduction, const Array& x, const Axes& axis,
              bool keepdims) {
-  if (is_complex(x.dtype()) && reduction == Reduction::sum) {
-    return on_each_part(
-        x, [&](const Array& part) { return reduce(function, reduction, part, axis, keepdims); });
-  }
   Dims reduced = checked_axes(function, axis, x.ndim());
   std::ranges::sort(reduced);
   Layout rows = permuted(Handle::layout(x), order_ending_with(x.ndim(), reduced));
@@ -32,6 +27,7 @@ Array reduce(std::string_view function, Reduction reduction, const Array& x, con
     }
     if (length == 1) return astype(squeeze(x, reduced), dtype);
     if (is_complex(dtype)) {
+      if (reduction == Reduction::sum) return complex_sum(x, reduced);
       Shape flat = shape;
       flat.push_back(length);
       return complex_product(reshape(Handle::view(x, rows), flat));

@@ -104,6 +104,7 @@ def test_large_results_on_the_cpu(dtype, rng):
     z = gaussian(rng, 2053, 2049, dtype=dtype)
     x = put(z, "cpu")
     assert_same(x * x, z * z)
+    assert_same(sd.sum(x), z.sum())
     assert_same(sd.ascontiguousarray(x.T), z.T)
 
 

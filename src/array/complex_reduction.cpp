@@ -1,13 +1,21 @@
-#include "array/complex_products.hpp"
+#include "array/complex_reduction.hpp"
+
+#include <algorithm>
 
 #include "array/arguments.hpp"
 #include "array/complex_parts.hpp"
 #include "strida/creation.hpp"
+#include "strida/indexing.hpp"
 #include "strida/linalg.hpp"
 #include "strida/manipulation.hpp"
+#include "strida/reduction.hpp"
 
 namespace strida {
 namespace {
+
+/// A long sum is folded into this many columns, from a length at which the extra kernel is cheap.
+constexpr int64_t folded_columns = 256;
+constexpr int64_t least_folded_size = 1 << 19;
 
 Array columns(const Array& rows, const Slice& slice) { return rows[{ellipsis, slice}]; }
 
@@ -31,6 +39,22 @@ Array paired_up(const Array& x) {
 
 }  // namespace
 
+// A sum down columns need not take the parts apart.
+Array complex_sum(const Array& z, const Dims& axes) {
+  if (is_stored_run(z) && z.size() > 1) {
+    if (std::ranges::count(axes, z.ndim() - 1) == 0) {
+      return from_parts(sum(as_parts(z), {.axis = axes}), z.dtype());
+    }
+    if (axes.size() == z.ndim() && z.size() >= least_folded_size) {
+      const Array flat = reshape(z, {-1});
+      const int64_t folded = z.size() - z.size() % folded_columns;
+      const Array table = reshape(columns(flat, {0, folded}), {-1, folded_columns});
+      return sum(complex_sum(table, {0})) + sum(columns(flat, {folded}));
+    }
+  }
+  return on_each_part(z, [&](const Array& part) { return sum(part, {.axis = axes}); });
+}
+
 // Each round multiplies one half of a row by the other.
 Array complex_product(const Array& rows) {
   const int64_t length = rows.shape(-1);
@@ -46,12 +70,9 @@ Array complex_running_product(const Array& rows) {
   if (length <= 1 || rows.size() == 0) return copy(rows);
   const Array at_odd =
       complex_running_product(columns(rows, {0, length - 1, 2}) * columns(rows, {1, length, 2}));
-  const Array at_even = columns(at_odd, {0, (length - 1) / 2}) * columns(rows, {2, length, 2});
-  const Array result = empty_like(rows);
-  result[{ellipsis, Slice{0, 1}}] = columns(rows, {0, 1});
-  result[{ellipsis, Slice{1, length, 2}}] = at_odd;
-  result[{ellipsis, Slice{2, length, 2}}] = at_even;
-  return result;
+  const Array place = arange(length, {int64, rows.device()});
+  const Array latest = take(at_odd, (place - 1) >> 1, {-1});
+  return where(place == 0, rows, where(place & 1, latest, latest * rows));
 }
 
 // One real product in each case, for which the smaller operand is rearranged.

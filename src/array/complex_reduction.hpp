@@ -2,10 +2,12 @@
 
 #include "strida/array.hpp"
 
-// Products of many complex numbers, which mix the parts and so are no reduction of either.
+// Sums and products of many complex numbers, in terms of the real primitives.
 
 namespace strida {
 
+/// The sum over these checked axes, which it drops.
+Array complex_sum(const Array& z, const Dims& axes);
 /// The product along the last axis, which is not empty.
 Array complex_product(const Array& rows);
 /// The running products along the last axis.
