@@ -66,3 +66,8 @@ def assert_close(x, expected, rtol=1e-5, atol=0.0):
 
 def kernel_count(*arrays):
     return int(sd.explain(*arrays).split()[0])
+
+
+def assert_one_kernel(x):
+    """But for WebGPU, where an adapter that binds few buffers cuts a wide formula into several."""
+    assert kernel_count(x) == 1 or str(x.device).startswith("webgpu")

@@ -4,7 +4,7 @@ import operator
 
 import numpy as np
 import pytest
-from support import assert_close, assert_same, host, kernel_count, put, put_strided, require
+from support import assert_close, assert_one_kernel, assert_same, host, put, put_strided, require
 
 import strida as sd
 
@@ -74,7 +74,7 @@ def test_chains_fuse(device, rng):
     z, w = gaussian(rng, 40, 9), gaussian(rng, 40, 9)
     x, y = put(z, device), put(w, device)
     result = sd.where(sd.real(x) > 0, (x + y) * sd.conj(x) - y, 1j)
-    assert kernel_count(result) == 1
+    assert_one_kernel(result)
     assert_same(result, np.where(z.real > 0, (z + w) * z.conj() - w, 1j))
     assert_same(x.T * y.T, z.T * w.T)
 
@@ -187,7 +187,19 @@ def test_unique_and_mode(device, rng):
 
 @pytest.mark.parametrize(
     "name",
-    "max argmin floor signbit bitwise_invert clip less maximum remainder atan2 hypot".split(),
+    [
+        "max",
+        "argmin",
+        "floor",
+        "signbit",
+        "bitwise_invert",
+        "clip",
+        "less",
+        "maximum",
+        "remainder",
+        "atan2",
+        "hypot",
+    ],
 )
 def test_functions_that_need_real_numbers_say_so(name):
     z = sd.asarray([1j])

@@ -4,13 +4,29 @@ import mpmath
 import numpy as np
 import pytest
 from elementwise_support import assert_none, differs, flushes_subnormals
-from support import assert_same, host, kernel_count, put
+from support import assert_one_kernel, assert_same, host, put
 
 import strida as sd
 
 COMPLEX = ["complex64", "complex128"]
 # NumPy takes these from the C library, whose special cases are the standard's.
-IN_C = "sqrt exp log sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh".split()
+IN_C = [
+    "sqrt",
+    "exp",
+    "log",
+    "sin",
+    "cos",
+    "tan",
+    "sinh",
+    "cosh",
+    "tanh",
+    "asin",
+    "acos",
+    "atan",
+    "asinh",
+    "acosh",
+    "atanh",
+]
 EXACT = {name: getattr(mpmath, name) for name in [*IN_C, "expm1", "log1p", "log10", "sign"]} | {
     "log2": lambda z: mpmath.log(z, 2),
     "reciprocal": lambda z: 1 / z,
@@ -61,7 +77,10 @@ def assert_accurate(name, got, exact_function, *operands):
     limits = np.finfo(got.dtype)
     with mpmath.workprec(2 * limits.maxexp + 4 * limits.nmant):
         exact = np.array(
-            [complex(exact_function(*map(mpmath.mpc, map(complex, z)))) for z in zip(*operands)]
+            [
+                complex(exact_function(*map(mpmath.mpc, map(complex, z))))
+                for z in zip(*operands, strict=True)
+            ]
         )
     size = np.maximum(np.abs(exact.real), np.abs(exact.imag))
     error = np.maximum(np.abs(got.real - exact.real), np.abs(got.imag - exact.imag))
@@ -83,7 +102,7 @@ def test_accuracy(name, dtype, device, rng):
         growing = z.imag if name in ("sin", "cos", "tan") else z.real
         z = z[np.abs(growing) < np.log(float(np.finfo(dtype).max)) + 1]
     result = getattr(sd, name)(put(z, device))
-    assert kernel_count(result) == 1
+    assert_one_kernel(result)
     got = host(result)
     if flushes_subnormals(device):
         z, got = z[np.abs(got) > 1e-30], got[np.abs(got) > 1e-30]
