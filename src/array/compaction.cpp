@@ -5,6 +5,7 @@
 #include "strida/elementwise.hpp"
 #include "strida/indexing.hpp"
 #include "strida/manipulation.hpp"
+#include "strida/sharing.hpp"
 
 namespace strida {
 namespace {
@@ -55,7 +56,14 @@ Array Compaction::select(const char* function, const Array& values, const Array&
   require_same_device(function, values, mask);
   if (is_complex(values.dtype())) return take(values, true_positions(function, mask));
   require_kernel_size(function, values.device(), values.size(), itemsize(values.dtype()));
-  return record(values, mask, take_census(function, mask));
+  Census census = take_census(function, mask);
+  if (!is_shared(values)) return record(values, mask, std::move(census));
+  // A read of shared memory runs at once, so there is nothing to keep for later.
+  const Array source = dense(values);
+  Input input[] = {source};
+  return record_array(make_compact_node(std::make_shared<const Census>(std::move(census)),
+                                        values.dtype(), values.device()),
+                      input);
 }
 
 std::shared_ptr<const Compaction> Compaction::behind(const Array& x) {
@@ -69,7 +77,7 @@ std::shared_ptr<const Compaction> Compaction::behind(const Array& x) {
 
 bool Compaction::has_mask(const Array& mask) const {
   return mask.shape() == mask_.shape() && is_contiguous(Handle::layout(mask)) &&
-         Handle::node(mask) == Handle::node(mask_);
+         Handle::lasting_node(mask) == Handle::node(mask_);
 }
 
 void Compaction::reselect(const Array& target, const Array& values) const {

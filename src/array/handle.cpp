@@ -15,20 +15,25 @@ namespace {
 constexpr int64_t cheap_copy_size = 1024;
 constexpr int64_t small_reader_ratio = 8;
 
-NodeRef read_cell(Cell& cell, const NodeRef& reader, int64_t elements_read, bool& reads_shared) {
+NodeRef read_cell(Cell& cell, bool& reads_shared) {
   const std::lock_guard lock(cell.mutex);
-  if (cell.loans > 0) {
-    reads_shared = true;
-  } else if (cell.node->size >= cheap_copy_size &&
-             elements_read <= cell.node->size / small_reader_ratio) {
-    auto& readers = cell.small_readers;
-    if (readers.size() == readers.capacity()) {
-      std::erase_if(readers, [](const auto& weak) { return weak.expired(); });
-      readers.reserve(2 * readers.size());
-    }
-    readers.push_back(reader);
-  }
+  reads_shared |= cell.loans > 0;
   return cell.node;
+}
+
+bool is_small_part(const Layout& part, const Node& whole) {
+  return whole.size >= cheap_copy_size && part.size() <= whole.size / small_reader_ratio;
+}
+
+/// Another thread may then run `reader` at any time, so it must have all its operands.
+void add_small_reader(Cell& cell, const NodeRef& reader) {
+  const std::lock_guard lock(cell.mutex);
+  auto& readers = cell.small_readers;
+  if (readers.size() == readers.capacity()) {
+    std::erase_if(readers, [](const auto& weak) { return weak.expired(); });
+    readers.reserve(2 * readers.size());
+  }
+  readers.push_back(reader);
 }
 
 /// The node that holds `value` in the order of the target's memory, if the target is all of it.
@@ -135,21 +140,22 @@ void record(const NodeRef& node, std::span<Input> inputs) {
     return;
   }
   bool reads_shared = false;
+  boost::container::small_vector<Cell*, 3> barely_read;
   for (Input& input : inputs) {
     NodeRef operand;
     if (input.array != nullptr) {
-      operand = read_cell(Handle::cell(*input.array), node, input.layout.size(), reads_shared);
+      Cell& cell = Handle::cell(*input.array);
+      operand = read_cell(cell, reads_shared);
+      if (is_small_part(input.layout, *operand)) barely_read.push_back(&cell);
     } else {
       operand = std::make_shared<Node>(Node::Kind::constant, input.dtype, node->device, Shape());
       operand->constant = input.constant;
     }
     node->add_operand(std::move(operand), std::move(input.layout));
   }
-  if (reads_shared) {
-    evaluate_in_turn(node);
-  } else {
-    enforce_budget(node);
-  }
+  if (reads_shared) return evaluate_in_turn(node);
+  for (Cell* cell : barely_read) add_small_reader(*cell, node);
+  enforce_budget(node);
 }
 
 void run_small_readers(Cell& cell) {

@@ -1,6 +1,7 @@
 #include "array/selection.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "plan/evaluate.hpp"
 #include "strida/creation.hpp"
@@ -140,6 +141,25 @@ class Blocks {
   int first_ = 0, last_;
 };
 
+/// Whether each index sends a whole slice, and a good part of the target is written on a GPU, whose
+/// scatter would settle duplicates element by element.
+bool sends_many_slices(const Array& target, const Array& indices) {
+  constexpr int64_t smallest_slice = 4;
+  constexpr int64_t slices_per_index = 8;
+  Layout slice = Handle::layout(indices);
+  const int64_t count = std::exchange(slice.shape[1], 1);
+  return target.device() != Device() && slice.size() >= smallest_slice &&
+         distinct_size(slice) == 1 && count * slices_per_index >= target.shape(1);
+}
+
+/// Settles duplicates among the slices, so that each of the target's can fetch its own.
+Array with_last_slices(const Array& target, const Array& indices, const Array& updates) {
+  const CreateOptions options{int32, target.device()};
+  const Array winners = scatter(full({target.shape(1)}, -1, options), indices[{0, Slice{}, 0}],
+                                arange(indices.shape(1), options));
+  return where(with_trailing_axes(winners, 1) >= 0, take(updates, winners, {.axis = 1}), target);
+}
+
 }  // namespace
 
 Array Selection::read() const {
@@ -163,9 +183,12 @@ void Selection::write(const Array& values) const {
   const Blocks blocks(checked);
   const Array indices = blocks.indices();
   const Array updates = blocks.as_three_axes(values);
-  if (is_shared(origin)) return scatter_in_place(blocks.target(), indices, updates);
+  const Array target = blocks.target();
+  if (is_shared(target)) return scatter_in_place(target, indices, updates);
   run_small_readers(cell);
-  strida::write(blocks.target(), scatter(blocks.target(), indices, updates, {.axis = 1}));
+  strida::write(target, sends_many_slices(target, indices)
+                            ? with_last_slices(target, indices, updates)
+                            : scatter(target, indices, updates, {.axis = 1}));
 }
 
 Array kernel_indices(const char* function, const Array& x, const Array& indices) {

@@ -191,11 +191,12 @@ TEST_F(Nvrtc, CompilesMapsCopiesAndGathers) {
   compile(data({5, 1 << 30}, uint8) + 1);
 }
 
-TEST_F(Nvrtc, CompilesCompactionsAndSearches) {
+TEST_F(Nvrtc, CompilesCompactionsFillsAndSearches) {
   const Array mask = data({100'000}, bool_);
   compile(flatnonzero(mask));
   for (const DType dtype : {uint8, int16, float32, int64, float64}) {
     const Array x = data(mask.shape(), dtype);
+    compile(scatter(x, data({70}, int64), 1));
     compile(Array(x[mask]), searchsorted(x, x), searchsorted(x, x, {.side = Side::right}));
   }
 }

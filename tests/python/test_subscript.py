@@ -101,6 +101,8 @@ def test_random_writes(device, rng):
 
 @pytest.mark.parametrize("dtype", WIDTHS, ids=lambda dtype: np.dtype(dtype).name)
 def test_every_width(device, dtype):
+    if str(device).startswith("webgpu") and dtype not in ("bool", "float16", "complex64"):
+        pytest.skip("slow to compile, and moved as another dtype is")
     data = numbered(3, 5) % 4
     data = (data * (1 - 2j) if np.dtype(dtype).kind == "c" else data).astype(dtype)
     x, mask = put(data, device), numbered(3, 5) % 3 == 1
@@ -190,6 +192,25 @@ def test_the_last_duplicate_wins(device):
     assert_same(x[places[-6:] % 2, places[-6:] % 3], numbered(count)[-6:])
 
 
+@pytest.mark.parametrize("axis", [0, 1, 2])
+def test_the_last_duplicate_slice_wins(device, rng, axis):
+    data = numbered(9, 10, 11)
+    x, indices = put(data, device), rng.integers(-9, 9, 7)
+    before = np.moveaxis(data, axis, 0).copy()
+    x[(*[ALL] * axis, indices)] = x[(*[ALL] * axis, slice(7))]
+    for source, index in enumerate(indices):
+        np.moveaxis(data, axis, 0)[index] = before[source]
+    assert_same(x, data)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "int64"])
+def test_duplicates_of_one_value(device, rng, dtype):
+    data, indices = numbered(5001, dtype=dtype), rng.integers(-40, 40, 30_000) * 3
+    x = put(data, device)
+    x[indices] = data[indices] = -86
+    assert_same(x, data)
+
+
 def test_values_and_indices_may_overlap_the_target(device, rng):
     data = rng.permutation(3000)
     x = put(data, device)
@@ -250,7 +271,8 @@ def test_threads_may_write_disjoint_indices():
 
     def fill(first):
         for position in range(first, x.size, 8):
-            x[[position, position + 4]] = first + 1
+            x[[position]] = first + 1
+            x[position + 4] = x[position]
 
     threads = [threading.Thread(target=fill, args=(first,)) for first in range(4)]
     for thread in threads:

@@ -30,6 +30,25 @@ bool folds_in_place(Fold fold) {
   return fold == Fold::add32 || fold == Fold::add64 || fold == Fold::add_float64;
 }
 
+/// Whether all the updates that may meet in an element are one and the same.
+bool duplicates_agree(const ScatterCall& call) {
+  const Layout& updates = call.updates.layout;
+  return !call.reduction && (updates.shape[1] == 1 || updates.strides[1] == 0);
+}
+
+void store_directly(Runtime& runtime, const ScatterCall& call) {
+  Launch launch(runtime, "scatter_store");
+  const Updates updates(launch, call);
+  const Memory target = launch.output(*call.target.buffer, bits_dtype(call.target.dtype));
+  const auto load = [&](Value number) {
+    return Values{updates.user_index(number), updates.bits(number)};
+  };
+  for_each(launch, call.indices.layout.size(), load, [&](Value number, const Values& loaded) {
+    const auto destination = updates.destination(number, loaded[0]);
+    if_(destination.in_range, [&] { target.store(destination.index, loaded[1]); });
+  });
+}
+
 void overwrite(Runtime& runtime, const ScatterCall& call) {
   const int64_t size = call.indices.layout.size();
   const int64_t target_size = call.target.layout.size();
@@ -180,6 +199,9 @@ bool is_sparse(const ScatterCall& call, Fold fold) {
 
 void scatter(Runtime& runtime, const ScatterCall& call) {
   const std::optional<Fold> fold = fold_for(call);
+  if (duplicates_agree(call) && !misses_cache(runtime, call, Fold::max32)) {
+    return store_directly(runtime, call);
+  }
   if (!fold || !can_fold(runtime.abilities(), call, *fold) ||
       choose(Strategy::sort, is_sparse(call, *fold))) {
     return scatter_by_sorting(runtime, call);
