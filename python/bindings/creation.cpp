@@ -112,8 +112,13 @@ void bind_patterns(nb::module_& module) {
       "`num` evenly spaced numbers from `start` to `stop`.");
   module.def(
       "eye",
-      [](int64_t rows, std::optional<int64_t> columns, int64_t diagonal, MaybeDType dtype,
-         MaybeDevice device) { return eye(rows, {columns, diagonal, dtype, device}); },
+      [](int64_t rows, std::optional<int64_t> columns, Data k, MaybeDType dtype,
+         MaybeDevice device) {
+        // Clipped to 64 bits, which is far outside any matrix already.
+        const int64_t diagonal = PyNumber_AsSsize_t(k.object.ptr(), nullptr);
+        if (PyErr_Occurred() != nullptr) nb::raise_python_error();
+        return eye(rows, {columns, diagonal, dtype, device});
+      },
       "n_rows"_a, "n_cols"_a = nb::none(), "k"_a = 0, "dtype"_a = nb::none(), nb::kw_only(),
       "device"_a = nb::none(),
       "A matrix with ones on diagonal `k`, which is above the main one when positive.");

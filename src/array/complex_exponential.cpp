@@ -109,7 +109,8 @@ Parts tanh(const Parts& z) {
       where(is_saturated, one_or_nan, secant_squared * sqrt(1 + odd_squared) * odd / divisor);
   const Array imaginary_part =
       where(is_saturated, tangent / secant_squared / odd / odd, tangent / divisor);
-  return {where(x == 0, x, real_part), where(y == 0, y, imaginary_part)};
+  // At an infinite x, C signs the zero as sin(2y), and the standard as y.
+  return {where(x == 0, x, real_part), where((y == 0) | isinf(x), copysign(0, y), imaginary_part)};
 }
 
 }  // namespace strida

@@ -12,6 +12,9 @@
 namespace strida {
 namespace {
 
+/// With this many matrices, a dense mask is small beside them and lets their rows merge.
+constexpr int64_t matrices_to_repay_a_mask = 8;
+
 using Comparison = Array (*)(const ArrayLike&, const ArrayLike&);
 
 /// `x` on the diagonals whose number compares so with `k`, and zero on the others.
@@ -21,7 +24,10 @@ Array keep_diagonals(const Array& x, Comparison compare, int64_t k) {
   const int64_t columns = x.shape(-1);
   // One flag for each diagonal. Each row sees them from one place further back.
   const Array kept = compare(arange(1 - rows, columns, 1, {.device = x.device()}), k);
-  return where(flip(sliding_window_view(kept, {columns}), {0}), x, false);
+  Array mask = flip(sliding_window_view(kept, {columns}), {0});
+  if (x.size() / mask.size() >= matrices_to_repay_a_mask) mask = copy(mask);
+  computed(mask);  // loading a flag is quicker than working it out for each element
+  return where(mask, x, false);
 }
 
 /// As in NumPy, a vector stands for every row of a square matrix.

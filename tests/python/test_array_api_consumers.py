@@ -21,6 +21,7 @@ def compare_with_numpy(device):
     from sklearn.preprocessing import StandardScaler
 
     sklearn.set_config(array_api_dispatch=True)
+    sd.set_default_device(device)  # rankdata creates arrays without naming a device
     dtype = str(sd.default_float(device))
     data = np.random.default_rng(0).normal(3, 2, (40, 5)).round(1).astype(dtype)
     x = put(data, device)

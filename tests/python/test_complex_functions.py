@@ -140,6 +140,10 @@ def test_special_cases_and_branch_cuts(name, dtype, device):
     expected = getattr(np, name)(z)
     if name == "acosh":  # Older C libraries lose this angle.
         expected.imag[(z.real == 0) & np.isnan(z.imag)] = np.pi / 2
+    if name == "tanh":  # The standard signs this zero otherwise than C.
+        expected.imag[np.isinf(z.real)] = np.copysign(0, z.imag[np.isinf(z.real)])
+    if name == "tan":
+        expected.real[np.isinf(z.imag)] = np.copysign(0, z.real[np.isinf(z.imag)])
     angle = z.real if name in ("sin", "cos", "tan") else z.imag
     has_no_angle = np.isinf(angle) & (name in ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh"))
     got = host(getattr(sd, name)(put(z, device)))

@@ -23,7 +23,7 @@ VIEWS = [
 COPIES = [
     ("ravel", (3, 4), ()),
     *[(name, (2, 4, 5), (k,)) for name in ("tril", "triu") for k in (-7, -1, 0, 2, 2**40)],
-    *[("tril", shape, ()) for shape in ((4,), (0, 3), (1, 1))],
+    *[("tril", shape, ()) for shape in ((4,), (0, 3), (1, 1), (9, 2, 3))],
     *[("diag", (size,), (k,)) for size in (0, 3) for k in (-2, 0, 1)],
     ("diagflat", (2, 2), (-1,)),
     ("trace", (3, 2, 4), (1, 0, 2)),
