@@ -106,7 +106,7 @@ void bind_reads(nb::class_<Array>& type) {
       .def(
           "__complex__",
           [](const Array& x) { return nb::handle(&PyComplex_Type)(number("complex", x)); },
-          nb::sig("def __complex__(self) -> complex"))
+          nb::sig("def __complex__(self) -> strida._typing.Complex"))
       .def("__index__", as_index)
       .def("__str__", [](const Array& x) { return without_gil([&] { return to_string(x); }); })
       .def("__repr__", [](const Array& x) { return without_gil([&] { return repr(x); }); })

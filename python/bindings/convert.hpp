@@ -35,7 +35,7 @@ struct Convert<Device> {
 
 template <>
 struct Convert<Scalar> {
-  static constexpr auto annotation = nb::detail::const_name("bool | int | float | complex");
+  static constexpr auto annotation = nb::detail::const_name("strida._typing.Number");
   static Scalar from(nb::handle object);
   static nb::object to(Scalar value);
 };

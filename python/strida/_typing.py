@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from strida._core import Array, DType
 
 # These aliases are evaluated only on demand, so importing strida does not import NumPy.
+type Complex = complex  # inside the module, that name is a function
+type Number = bool | int | float | complex
 type ArrayLike = Array | numpy.typing.ArrayLike
 type DTypeLike = DType | numpy.typing.DTypeLike
 type AxisIndex = SupportsIndex | slice | EllipsisType | ArrayLike | None

@@ -114,9 +114,8 @@ NodeRef make_node(Node::Kind kind, DType dtype, Device device, const Shape& shap
   if (dtype == float64 && !limits.has_float64) {
     fail<TypeError>("{} has no float64: use float32", to_string(device));
   }
-  if (shape.size() > max_rank + (shape.size() > 0 && shape.back() == 2 && is_floating(dtype)
-                                     ? 1
-                                     : 0)) {  // a complex array's parts
+  const bool may_be_complex_parts = !shape.empty() && shape.back() == 2 && is_floating(dtype);
+  if (shape.size() > max_rank + (may_be_complex_parts ? 1 : 0)) {
     fail<ValueError>("expected at most {} axes, got {}", max_rank, shape.size());
   }
   int64_t bytes = itemsize(dtype);
