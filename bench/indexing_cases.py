@@ -1,6 +1,7 @@
 """Indexing by arrays and masks, and searching."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from case import FEW, ROUNDING, SOME, Case, box, floats, keys, rows
 from inputs import Input
@@ -45,7 +46,7 @@ def index_cases(size: int) -> Iterator[Case]:
 
 def sized_by_data_cases(size: int) -> Iterator[Case]:
     x, flips, table = floats(size), coin_flips(size), floats(*rows(size, ROW_LENGTH))
-    cases = {
+    cases: dict[str, tuple[tuple[Input, ...], Callable[..., Any]]] = {
         "read mask, half": ((x, flips), lambda xp, x, mask: x[mask]),
         "read mask, sparse": ((x,), lambda xp, x: x[x > 2.5]),
         "read mask of rows": ((table, coin_flips(table.shape[0])), lambda xp, x, mask: x[mask]),
