@@ -51,7 +51,7 @@ def padding_cases(size: int) -> Iterator[Case]:
 def einsum_cases(size: int) -> Iterator[Case]:
     side, _ = box(size // 4, 2)
     batch = max(size // 200_000, 1)
-    equations = {
+    equations: dict[str, list[tuple[int, ...]]] = {
         "bqhd,bkhd->bhqk": [(batch, 131, 7, 67)] * 2,
         "bij,bj->bi": [(max(size // (47 * 53), 1), 47, 53), (max(size // (47 * 53), 1), 53)],
         "ij,ij->i": [rows(size, 389)] * 2,

@@ -18,7 +18,7 @@ constexpr const char* functions_as_methods[] = {
 
 /// `numpy.sum(x)` calls `x.sum`, and passes these on even when its own caller left them out.
 void drop_numpy_defaults(const nb::kwargs& keywords) {
-  if (keywords.size() == 0) return;
+  if (keywords.empty()) return;
   for (const char* name : {"dtype", "out"}) {
     if (keywords.contains(name) && keywords[name].is_none()) nb::del(keywords[name]);
   }

@@ -20,7 +20,7 @@ class Function(functools.partial[Any]):
     def __repr__(self) -> str:
         return f"<strida function {self.__name__}>"
 
-    def __reduce__(self) -> str:  # type: ignore[override]
+    def __reduce__(self) -> str:
         """Pickled by name, as other functions are."""
         return str(self.__name__)
 
