@@ -96,7 +96,16 @@ bool Drafts::has_room(int draft, int slot, int more_buffers) const {
   }
   std::ranges::sort(loaded);
   const auto distinct = loaded.size() - std::ranges::unique(loaded).size();
-  return region.values.size() < max_region_values &&
+  // Stopping at a broadcast would store it. So its reduction keeps out of a crowded region, and the
+  // broadcast itself may overfill one.
+  size_t allowed_values = max_region_values;
+  if (node.kind == Kind::reduce && node.operands[0].node->is_expansion()) {
+    allowed_values /= 2;
+    more_buffers += region.values.size() > 1 ? limits_.region_buffers / 2 : 0;
+  } else if (node.is_expansion() && region.has_reduced_axes()) {
+    allowed_values *= 4;
+  }
+  return region.values.size() < allowed_values &&
          static_cast<int>(distinct + region.outputs.size()) + more_buffers <=
              limits_.region_buffers;
 }

@@ -46,6 +46,19 @@ def test_a_broadcast_that_is_reduced_is_never_stored(device):
     assert peak_growth(device, all_pairs) < 2000 * 2000
 
 
+def test_a_long_tail_does_not_force_a_broadcast_into_memory():
+    x = put(np.arange(1000, dtype="int32"), "cpu")
+
+    def all_pairs():
+        for tail in range(85, 105):
+            total = sd.max(sd.abs(x[:, None] - x) * 2 + 1)
+            for _ in range(tail):
+                total = total + 1
+            assert int(total) == 1999 + tail
+
+    assert peak_growth("cpu", all_pairs) < 1000 * 1000
+
+
 def test_writes_reuse_the_buffer(device):
     x = put(np.zeros(1 << 20, "int32"), device)
 
