@@ -81,9 +81,9 @@ void bind_evaluation(nb::module_& module) {
       "nothing.");
   module.def("set_fusion", set_fusion, "enabled"_a,
              "Turns fusion on or off for the process. It starts on, unless STRIDA_FUSE is 0.");
-  module.def("force_strategy", force_named_strategy, "name"_a,
+  module.def("_force_strategy", force_named_strategy, "name"_a,
              "For tests: counts, sorts and scatters in the named way wherever it can be used.");
-  module.def("memory_usage", memory_usage, "device"_a,
+  module.def("_memory_usage", memory_usage, "device"_a,
              "For tests: the live, cached and peak bytes. The peak restarts at each call.");
 }
 

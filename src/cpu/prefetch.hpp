@@ -18,6 +18,15 @@ inline void prefetch_bytes(const void* address, int64_t bytes, int64_t ahead = 0
   for (int64_t done = 0; done < bytes; done += cache_line_bytes) prefetch(address, ahead + done);
 }
 
+/// The same into the second-level cache only, which leaves the first to the work at hand.
+inline void prefetch_bytes_nearby(const void* address, int64_t bytes, int64_t ahead) {
+  for (int64_t done = 0; done < bytes; done += cache_line_bytes) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): as above
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(address) + ahead + done), 0, 2);
+  }
+}
+
 /// How far ahead of a sequential read to load, so that memory works while a tile is computed on.
 inline constexpr int64_t stream_lead_bytes = 2048;
 

@@ -26,6 +26,6 @@ def rng(request):
 @pytest.fixture(params=["automatic", "dense", "hash", "direct", "partition", "sort"])
 def strategy(request):
     """Forces each way of counting, sorting and scattering in turn."""
-    sd._core.force_strategy(request.param)
+    sd._core._force_strategy(request.param)
     yield request.param
-    sd._core.force_strategy("automatic")
+    sd._core._force_strategy("automatic")

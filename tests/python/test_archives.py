@@ -30,10 +30,10 @@ def assert_all_identical(got, expected):
 
 
 def assert_refused(load, path, message):
-    live = sd._core.memory_usage("cpu")[0]
+    live = sd._core._memory_usage("cpu")[0]
     with pytest.raises(ValueError, match=message):
         load(path)
-    assert sd._core.memory_usage("cpu")[2] <= live + 2**23
+    assert sd._core._memory_usage("cpu")[2] <= live + 2**23
 
 
 def npy_bytes(data):

@@ -179,7 +179,9 @@ def test_slices_of_any_size_are_clipped():
             assert_same(x[key], data[key])
 
 
-@pytest.mark.parametrize("key", [1.0, "a", [0.5], ["a"], np.array([0.0]), 2**70, 3, (0, 0)], ids=repr)
+@pytest.mark.parametrize(
+    "key", [1.0, "a", [0.5], ["a"], np.array([0.0]), 2**70, 3, (0, 0)], ids=repr
+)
 def test_bad_indices(key):
     with pytest.raises(IndexError):
         sd.ones(3)[key]

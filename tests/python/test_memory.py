@@ -8,9 +8,9 @@ import strida as sd
 
 def peak_growth(device, work):
     sd.synchronize(device)
-    live, _, _ = sd._core.memory_usage(device)
+    live, _, _ = sd._core._memory_usage(device)
     work()
-    return sd._core.memory_usage(device)[2] - live
+    return sd._core._memory_usage(device)[2] - live
 
 
 def test_unread_updates_stay_within_the_budget(device):
@@ -79,10 +79,10 @@ def test_writes_reuse_the_buffer(device):
 def test_freed_buffers_are_reused(device):
     x = put(np.ones(100_000, "float32"), device)
     sd.eval(x + 1)
-    before = sd._core.memory_usage(device)[:2]
+    before = sd._core._memory_usage(device)[:2]
     for _ in range(10):
         sd.eval(x + 1)
-    assert sd._core.memory_usage(device)[:2] == before
+    assert sd._core._memory_usage(device)[:2] == before
     assert before[1] >= x.nbytes
 
 

@@ -120,10 +120,10 @@ def test_a_file_cut_anywhere_is_refused(path):
 )
 def test_a_bad_header_is_refused_before_any_allocation(path, literal, message):
     path.write_bytes(file_with_header(literal, bytes(8)))
-    live = sd._core.memory_usage("cpu")[0]
+    live = sd._core._memory_usage("cpu")[0]
     with pytest.raises(ValueError, match=message):
         sd.load(path)
-    assert sd._core.memory_usage("cpu")[2] <= live
+    assert sd._core._memory_usage("cpu")[2] <= live
 
 
 def test_a_header_longer_than_its_file_is_refused(path):

@@ -124,3 +124,9 @@ def test_pad_and_roll_fuse_with_both_neighbours(device):
 def test_errors(call, error):
     with pytest.raises(error):
         call(sd.ones((2, 3), "int8"))
+
+
+def test_large_joins_of_short_rows(device, rng):
+    images = sample(rng, (9001, 29, 31), "int32")
+    margins = ((0, 0), (1, 2), (2, 1))
+    assert_same(sd.pad(put(images, device), margins) + 1, np.pad(images, margins) + 1)

@@ -64,10 +64,10 @@ def test_repr_names_a_device_other_than_the_cpu(device):
 def test_a_huge_broadcast_is_never_stored(device):
     shape = (20_000, 20_000)
     x = sd.broadcast_to(put([5], device, "int8"), shape)
-    sd._core.memory_usage(device)
-    before = sd._core.memory_usage(device)[0]
+    sd._core._memory_usage(device)
+    before = sd._core._memory_usage(device)[0]
     assert str(x) == str(np.broadcast_to(np.int8(5), shape))
-    assert sd._core.memory_usage(device)[2] - before < 1 << 20
+    assert sd._core._memory_usage(device)[2] - before < 1 << 20
 
 
 def test_format_applies_to_a_single_number():

@@ -257,13 +257,13 @@ def test_a_selection_goes_to_another_mask_in_order(device):
 def test_a_small_write_copies_nothing(device):
     x = put(np.zeros((1 << 12, 1 << 10), "int32"), device)
     sd.synchronize(device)
-    live, _, _ = sd._core.memory_usage(device)
+    live, _, _ = sd._core._memory_usage(device)
     for step in range(3):
         x[[step, 7], [5, 5]] += 1
         x[10:][[step]] = x[[7]]
     assert_same(x[:13, 5], np.array([1, 1, 1, 0, 0, 0, 0, 3, 0, 0, 1, 2, 3], "int32"))
     if device == "cpu":  # a GPU settles duplicates in scratch memory
-        assert sd._core.memory_usage(device)[2] - live < x.nbytes // 4
+        assert sd._core._memory_usage(device)[2] - live < x.nbytes // 4
 
 
 def test_threads_may_write_disjoint_indices():

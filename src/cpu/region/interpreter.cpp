@@ -136,12 +136,14 @@ void Interpreter::run_elements(const Schedule::Phase& phase, int64_t tiles) {
 
 void Interpreter::run_phase(const Schedule::Phase& phase) {
   if (++phases_run_ % phases_between_interrupt_checks == 0) check_interrupt();
+  lookahead_.clear();
   for (const Step& step : phase) values_[step.value].data = run_step(step, cursor_.box(step.level));
 }
 
 inline const std::byte* Interpreter::run_step(const Step& step, const Box& box) {
   switch (step.kind) {
     case Step::Kind::map: {
+      lookahead_.advance();
       std::byte* output = output_of(step, box);
       step.loop(output, argument(step, 0), argument(step, 1), argument(step, 2), box.size);
       return output;
@@ -210,7 +212,10 @@ inline const std::byte* Interpreter::load(const Step& step, const Box& box) {
   const Access& access = accesses_[step.slot];
   const int64_t position = cursor_.position(access);
   const std::byte* memory = access.buffer->data<std::byte>() + position * step.width;
-  if (work_.works_in_place && box.is_dense(access.strides)) return memory;
+  if (work_.works_in_place && box.is_dense(access.strides)) {
+    look_ahead(memory, box.size * step.width);
+    return memory;
+  }
   std::byte* output = output_of(step, box);
   if (output == register_of(step) && still_holds(step, position, box)) return output;
   if (step.has_twin) {
@@ -221,6 +226,10 @@ inline const std::byte* Interpreter::load(const Step& step, const Box& box) {
   return output;
 }
 
+inline void Interpreter::look_ahead(const std::byte* first, int64_t bytes) {
+  if (work_.lookahead_steps > 0) lookahead_.follow(first, bytes, work_.lookahead_steps);
+}
+
 /// Fills the registers of two loads at once, if they take turns in one run of memory.
 bool Interpreter::try_load_pairs(const Step& even, const Step& odd, const Box& box) {
   const Access& access = accesses_[even.slot];
@@ -229,6 +238,7 @@ bool Interpreter::try_load_pairs(const Step& even, const Step& odd, const Box& b
   const int64_t position = cursor_.position(access);
   deinterleave(register_of(even), register_of(odd), address_of(access, even.width), box.size,
                even.width);
+  look_ahead(address_of(access, even.width), 2 * box.size * even.width);
   still_holds(even, position, box);
   still_holds(odd, position + 1, box);
   return true;

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "cpu/region/accumulator.hpp"
+#include "cpu/region/lookahead.hpp"
 #include "cpu/region/schedule.hpp"
 #include "cpu/region/tiling.hpp"
 
@@ -17,6 +18,8 @@ struct TiledRegion {
   bool works_in_place;
   /// Whether stores should go past the caches.
   bool streams;
+  /// Among how many map steps to share out the fetching of the next tile; 0 for no fetching.
+  int lookahead_steps;
 
   /// The bytes that hold the partial results of every reduction for one tile of rows.
   int64_t saved_bytes() const;
@@ -59,6 +62,7 @@ class Interpreter {
   bool still_holds(const Step& step, int64_t source, const Box& box);
 
   const std::byte* load(const Step& step, const Box& box);
+  void look_ahead(const std::byte* first, int64_t bytes);
   bool try_load_pairs(const Step& even, const Step& odd, const Box& box);
   const std::byte* gather(const Step& step, const Box& box) const;
   const std::byte* spread(const Step& step, const Box& box);
@@ -78,6 +82,7 @@ class Interpreter {
   std::span<Accumulator> accumulators_;
   std::byte* spare_;
   int64_t phases_run_ = 0;
+  Lookahead lookahead_;
 };
 
 }  // namespace strida::cpu

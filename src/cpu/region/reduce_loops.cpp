@@ -36,6 +36,9 @@ void fold(void* results, const void* tile, int64_t rows, int64_t length) {
   for (int64_t done = 0; done < rows; ++done, row += length) {
     auto total = hn::LoadNOr(neutral, d, row + whole, length - whole);
     int64_t index = 0;
+    for (; index + 4 * tree * lanes <= whole; index += 4 * tree * lanes) {
+      total = combine<op>(total, fold_vectors<op, 4 * tree>(d, row + index));
+    }
     for (; index + tree * lanes <= whole; index += tree * lanes) {
       total = combine<op>(total, fold_vectors<op, tree>(d, row + index));
     }

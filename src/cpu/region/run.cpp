@@ -1,5 +1,7 @@
 // Prepares programs for the tile interpreter, and shares out a region's tiles among threads.
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <optional>
 
@@ -25,8 +27,9 @@ constexpr int64_t split_tasks = 128;
 /// A part has at least this many tiles, so that joining the parts costs little.
 constexpr int64_t least_part_tiles = 8;
 
-/// Outputs of this size are unlikely to be in a cache when they are next read.
-constexpr int64_t streaming_bytes = 16 << 20;
+/// A larger cache is shared with other programs, or with other groups of cores.
+constexpr int64_t least_cache_bytes = 8 << 20;
+constexpr int64_t most_cache_bytes = 64 << 20;
 
 struct Prepared {
   Schedule schedule;
@@ -53,6 +56,7 @@ TileNeeds needs_of(const Program& program, const Schedule& schedule) {
   const int64_t fitting = tile_bytes / std::max(schedule.bytes_at(top), 1);
   needs.elements =
       std::clamp(fitting - fitting % Buffer::alignment, least_tile_elements, most_tile_elements);
+  needs.is_lone_reduction = program.instructions.size() == 2 && program.passes == 1;
   needs.has_positions = std::ranges::any_of(schedule.reducers, &Reducer::has_positions);
   return needs;
 }
@@ -72,7 +76,18 @@ bool may_work_in_place(const Region& region) {
   return region.program->stores.size() == 1 || !updates_input(region);
 }
 
-/// Streaming gains nothing for lines that a load has fetched anyway.
+/// Whether the region reads and writes more than the last-level cache holds.
+bool overflows_cache(const Region& region, const TileNeeds& needs) {
+  static const int64_t cache_bytes =
+      std::clamp<int64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE), least_cache_bytes, most_cache_bytes);
+  int64_t bytes = 0;
+  for (const TileNeeds::Stream& stream : needs.streams) {
+    bytes += distinct_size({region.shape, region.accesses[stream.access].strides}) * stream.width;
+  }
+  return bytes > cache_bytes;
+}
+
+/// Streaming gains nothing for lines that a load has fetched anyway, or for a small output.
 bool pays_to_stream(const Region& region) {
   const Program& program = *region.program;
   int64_t bytes = 0;
@@ -80,7 +95,15 @@ bool pays_to_stream(const Region& region) {
     const int64_t count = store.level == Level::row ? region.rows() : region.shape.product();
     bytes += count * itemsize(program.instructions[store.value].dtype);
   }
-  return bytes >= streaming_bytes && !updates_input(region);
+  return bytes >= least_cache_bytes && !updates_input(region);
+}
+
+/// The map steps of the first pass over a tile, if there are enough to hide its loads behind.
+int lookahead_steps(const Schedule& schedule) {
+  const Schedule::Phase& phase = schedule.element_phases.empty() ? schedule.row_phases.front()
+                                                                 : schedule.element_phases.front();
+  const auto maps = static_cast<int>(std::ranges::count(phase, Step::Kind::map, &Step::kind));
+  return maps > 1 ? maps : 0;
 }
 
 void run_whole_rows(const TiledRegion& work, int64_t tasks) {
@@ -120,8 +143,13 @@ void run(const Region& region) {
   const bool keeps_elements = prepared.whole_rows && tiling.reduced_tiles == 1;
   const Schedule& schedule = keeps_elements ? *prepared.whole_rows : prepared.schedule;
   const int64_t worthwhile_tasks = region.shape.product() / ceil_div(task_work, schedule.cost + 1);
-  const TiledRegion work{region, schedule, tiling, may_work_in_place(region),
-                         worthwhile_tasks > 1 && pays_to_stream(region)};
+  const bool is_large = worthwhile_tasks > 1 && overflows_cache(region, prepared.needs);
+  const TiledRegion work{region,
+                         schedule,
+                         tiling,
+                         may_work_in_place(region),
+                         is_large && pays_to_stream(region),
+                         worthwhile_tasks > 1 ? lookahead_steps(schedule) : 0};
   if (worthwhile_tasks <= 1) return Interpreter(work, 0).run_rows(tiling.row_tiles);
   const int64_t parts = std::min(std::min(worthwhile_tasks, split_tasks) / tiling.row_tiles,
                                  tiling.reduced_tiles / least_part_tiles);

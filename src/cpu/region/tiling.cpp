@@ -180,7 +180,8 @@ Tiling::Tiling(const Region& region, const TileNeeds& needs) : extents(region.sh
   const int rank = region.shape.size();
   int fastest = rank - 1;
   if (rank == 1) {
-    extents[0] = std::min(extents[0], needs.elements);
+    extents[0] =
+        std::min(extents[0], needs.elements * (needs.is_lone_reduction ? least_growth : 1));
   } else if (rank > 1 && (region.program->passes > 0 || extents.product() > needs.elements)) {
     const TileShaper shaper(region, needs);
     extents = shaper.extents();

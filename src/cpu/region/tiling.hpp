@@ -20,6 +20,8 @@ struct TileNeeds {
   int64_t elements = 0;
   /// `arg*` takes one reduced axis at a time.
   bool has_positions = false;
+  /// One load is reduced as it is, so nothing needs room in the cache.
+  bool is_lone_reduction = false;
 };
 
 /// How a region's space is cut into tiles. It does not depend on the number of threads, so neither
