@@ -1,5 +1,6 @@
 #include "array/handle.hpp"
 
+#include "array/pinning.hpp"
 #include "array/sharing.hpp"
 #include "core/interruption.hpp"
 #include "plan/devices.hpp"
@@ -79,7 +80,10 @@ NodeRef Handle::lasting_node(const Array& x) {
 Array Handle::wrap(NodeRef node, Layout layout) {
   const DType dtype = node->dtype;
   const Device device = node->device;
-  return {std::make_shared<Cell>(std::move(node)), std::move(layout), dtype, device};
+  const int64_t pinned_bytes = node->is_pinning() ? node->held_bytes.load() : 0;
+  auto cell = std::make_shared<Cell>(std::move(node));
+  if (pinned_bytes > 0) note_pinning(cell, pinned_bytes);
+  return {std::move(cell), std::move(layout), dtype, device};
 }
 
 Array Handle::adopt(Device device, BufferRef buffer, DType dtype, const Shape& shape) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/interruption.hpp"
 #include "plan/evaluate.hpp"
 #include "strida/creation.hpp"
 #include "strida/elementwise.hpp"
@@ -265,6 +266,10 @@ std::vector<Pick> picks_at(const char* function, const Array& positions, Layout 
 }
 
 Array assignable(const char* function, const Array& target, const ArrayLike& value, int rank) {
+  // A bad index behind the value must raise now, or it would take the whole target with it.
+  if (const Array* array = value.array(); array != nullptr && Handle::node(*array)->may_fault) {
+    supervised([&] { computed(*array); });
+  }
   if (may_repeat(Handle::layout(target))) {
     fail<ValueError>("{}: expected a target whose elements are distinct, got a broadcast view",
                      function);

@@ -23,6 +23,13 @@ std::string IndexRule::violation(int64_t index) const {
 void Node::add_operand(NodeRef node, Layout layout) {
   add_saturating(pending_nodes, node->pending_nodes.load(relaxed));
   add_saturating(held_bytes, node->held_bytes.load(relaxed));
+  // An array that is yet to be stored would be held just the same.
+  if (node->bytes() > held_ratio * bytes() && !node->is_source() &&
+      node->pending_nodes.load(relaxed) > 0) {
+    add_saturating(held_bytes, node->bytes());
+  }
+  if (index_rule.function != nullptr || node->may_fault.load(relaxed))
+    may_fault.store(true, relaxed);
   const bool may_stay_in_registers = kind == Kind::map || kind == Kind::gather;
   const int64_t read =
       may_stay_in_registers ? std::min(node->footprint.load(relaxed), layout.size()) : size;
@@ -33,6 +40,7 @@ void Node::add_operand(NodeRef node, Layout layout) {
 void Node::complete(BufferRef result) {
   kind = Kind::data;
   buffer = std::move(result);
+  may_fault.store(false, relaxed);
   pending_nodes.store(0, relaxed);
   held_bytes.store(bytes(), relaxed);
   footprint.store(size, relaxed);

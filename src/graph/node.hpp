@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <boost/container/small_vector.hpp>
 #include <functional>
@@ -87,6 +88,13 @@ struct Node {
     return operands[0].layout.shape.slice(shape.size(), operands[0].layout.rank());
   }
 
+  /// Whether it is tiny, and keeps far more than itself in memory until it is computed.
+  bool is_pinning() const {
+    return held_bytes > std::max(held_ratio * bytes(), least_pinned_bytes);
+  }
+  static constexpr int64_t held_ratio = 16;
+  static constexpr int64_t least_pinned_bytes = 64 << 10;
+
   void add_operand(NodeRef node, Layout layout);
   /// Becomes data, and lets go of the graph behind it.
   void complete(BufferRef result);
@@ -112,6 +120,9 @@ struct Node {
   std::vector<BufferRef> extra_outputs;
   /// Set when an index on the way here was out of range; reading the value raises it.
   std::shared_ptr<const std::string> fault;
+
+  /// Whether there is a fault, or pending work behind this node has yet to check its indices.
+  std::atomic<bool> may_fault = false;
 
   // Upper bounds on the pending work behind this node, which count a shared node many times.
   std::atomic<int64_t> pending_nodes = 1;

@@ -79,6 +79,7 @@ class Faults {
     }
     for (size_t index = 0; index < survivors_.size(); ++index) {
       survivors_[index]->fault = faults_[plan_.surviving_slots[index]];
+      survivors_[index]->may_fault = survivors_[index]->fault != nullptr;
     }
   }
 

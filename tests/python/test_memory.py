@@ -1,7 +1,8 @@
 """Deferred work holds bounded memory, and buffers are reused where nothing can tell."""
 
 import numpy as np
-from support import assert_same, kernel_count, put
+import pytest
+from support import assert_close, assert_same, kernel_count, put
 
 import strida as sd
 
@@ -89,3 +90,28 @@ def test_freed_buffers_are_reused(device):
 def test_explain_runs_nothing(device):
     x = sd.arange(10, device=device) + 1
     assert kernel_count(x) == kernel_count(x) == 1
+
+
+def smooth_and_measure(x):
+    x[1:-1] = 0.5 * (x[2:] + x[:-2]) + 1
+    return (x * x).sum()
+
+
+def step_and_probe(x):
+    x += 1
+    probe = x[5]
+    assert x.max() < 1e9
+    return probe
+
+
+@pytest.mark.parametrize(
+    "step", [smooth_and_measure, step_and_probe, lambda x: (x + 1).cumsum()[-1]]
+)
+def test_a_list_of_unread_small_results_does_not_hoard_their_inputs(step):
+    ours, theirs = sd.ones(125_000, device="cpu"), np.ones(125_000)
+
+    def collect():
+        results = [step(ours) for _ in range(500)]
+        assert_close(sd.stack(results), [step(theirs) for _ in range(500)], rtol=1e-12)
+
+    assert peak_growth("cpu", collect) < 150 * theirs.nbytes

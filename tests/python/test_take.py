@@ -62,3 +62,15 @@ def test_a_bad_index_raises_from_all_that_depends_on_it_and_nothing_else(device,
 def test_a_huge_unsigned_index_does_not_count_from_the_end(device):
     with pytest.raises(IndexError):
         sd.eval(sd.take(sd.arange(4, device=device), put([2**64 - 1], device, "uint64")))
+
+
+def test_a_bad_index_behind_an_assigned_value_leaves_the_target_unchanged(device):
+    x = sd.arange(5, device=device)
+    last = x.argmax()
+    with pytest.raises(IndexError, match="index 5"):
+        x[last] = x[last + 1]
+    with pytest.raises(IndexError, match="index 7"):
+        x[[0, 1]] = x[[1, 7]] * 2
+    with pytest.raises(IndexError, match="index 9"):
+        x += sd.take(x, sd.full(5, 9, device=device))
+    assert_same(x, np.arange(5))
