@@ -8,13 +8,14 @@
 #include "exchange.hpp"
 #include "strida/elementwise.hpp"
 #include "strida/manipulation.hpp"
+#include "strida/numeric.hpp"
 #include "strida/reduction.hpp"
 #include "strida/views.hpp"
 
 namespace strida::python {
 namespace {
 
-/// Above that of NumPy's arrays and scalars, so that they leave an operator to us.
+/// Above that of masked arrays and the like, so that they leave an operator to us.
 constexpr double numpy_priority = 100;
 
 nb::object item(const Array& x) {
@@ -34,6 +35,11 @@ nb::object number(const char* function, const Array& x) {
     fail<TypeError>("{}: expected one element, got shape {}", function, to_string(x.shape()));
   }
   return item(x);
+}
+
+nb::object rounded(const Array& x, std::optional<int> decimals) {
+  if (decimals) return to_object(round(x, *decimals));
+  return nb::module_::import_("builtins").attr("round")(number("round", x));
 }
 
 nb::int_ as_index(const Array& x) {
@@ -113,6 +119,16 @@ void bind_reads(nb::class_<Array>& type) {
       .def("__format__", formatted);
 }
 
+void bind_rounding(nb::class_<Array>& type) {
+  type.def("__round__", rounded, "ndigits"_a = nb::none(),
+           nb::sig("def __round__(self, ndigits: int | None = None) -> typing.Any"));
+  for (const char* name : {"trunc", "floor", "ceil"}) {
+    type.def(text("__{}__", name).c_str(), [name](const Array& x) {
+      return nb::int_(nb::module_::import_("math").attr(name)(number(name, x)));
+    });
+  }
+}
+
 void bind_protocols(nb::class_<Array>& type) {
   type.def(
           "__iter__",
@@ -139,6 +155,14 @@ void bind_protocols(nb::class_<Array>& type) {
           "__array_namespace__", array_namespace, nb::kw_only(), "api_version"_a = nb::none(),
           nb::sig("def __array_namespace__(self, *, api_version: str | None = None) -> typing.Any"),
           "The `strida` module.");
+  type.def(
+      "__array_ufunc__",
+      [](nb::handle self, const nb::args& arguments, const nb::kwargs& keywords) {
+        return nb::module_::import_("strida._ufuncs")
+            .attr("dispatch")(self, *arguments, **keywords);
+      },
+      nb::sig("def __array_ufunc__(self, ufunc: typing.Any, method: str, /, *inputs: typing.Any, "
+              "**keywords: typing.Any) -> typing.Any"));
   type.attr("__array_priority__") = numpy_priority;
 }
 
@@ -162,6 +186,7 @@ void bind_array(nb::module_& module) {
   bind_conversion(type);
   bind_attributes(type);
   bind_reads(type);
+  bind_rounding(type);
   bind_protocols(type);
   bind_dlpack(module, type);
 }

@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "exchange.hpp"
+#include "scalars.hpp"
 #include "strida/manipulation.hpp"
 #include "strida/views.hpp"
 
@@ -13,20 +14,23 @@ using MaybeDevice = std::optional<Device>;
 
 constexpr int numpy_sample_count = 50;
 
-nb::object as_array(Data data, MaybeDType dtype, MaybeDevice device,
-                    std::optional<bool> wants_copy) {
+ArrayObject as_array(Data data, MaybeDType dtype, MaybeDevice device,
+                     std::optional<bool> wants_copy) {
   const Array* array = array_in(data.object);
   const bool unchanged = array != nullptr && dtype.value_or(array->dtype()) == array->dtype() &&
                          device.value_or(array->device()) == array->device();
-  if (unchanged) return wants_copy == true ? to_object(copy(*array)) : nb::borrow(data.object);
-  if (wants_copy == false) return to_object(to_shared_array(data.object, {dtype, device}));
-  return to_object(to_array(data.object, {dtype, device}));
+  if (unchanged && wants_copy == true) return to_mutable_object(copy(*array));
+  if (unchanged) return nb::borrow<ArrayObject>(data.object);
+  if (wants_copy == false) return to_mutable_object(to_shared_array(data.object, {dtype, device}));
+  return to_mutable_object(to_array(data.object, {dtype, device}));
 }
 
 /// A value that is not a plain number brings its own dtype, and broadcasts.
-Array filled(const Shape& shape, Data value, const CreateOptions& options) {
-  if (const auto number = plain_number(value.object)) return full(shape, *number, options);
-  return copy(broadcast_to(to_array(value.object, options), shape));
+ArrayObject filled(const Shape& shape, Data value, const CreateOptions& options) {
+  if (const auto number = plain_number(value.object)) {
+    return to_mutable_object(full(shape, *number, options));
+  }
+  return to_mutable_object(copy(broadcast_to(to_array(value.object, options), shape)));
 }
 
 Array from_bytes(nb::handle buffer, MaybeDType wanted, int64_t count, int64_t offset,
@@ -47,7 +51,7 @@ void bind_numpy_conversions(nb::module_& module) {
   module.def(
       "array",
       [](Data data, MaybeDType dtype, std::optional<bool> copy, MaybeDevice device) {
-        return nb::typed<nb::object, Array>(as_array(data, dtype, device, copy));
+        return as_array(data, dtype, device, copy);
       },
       "object"_a, "dtype"_a = nb::none(), nb::kw_only(), "copy"_a.none() = true,
       "device"_a = nb::none(), "`asarray`, but it copies a strida array too.");
@@ -63,7 +67,7 @@ void bind_filled(nb::module_& module, const char* name,
   module.def(
       name,
       [function](const First& first, MaybeDType dtype, MaybeDevice device) {
-        return function(first, {dtype, device});
+        return to_mutable_object(function(first, {dtype, device}));
       },
       nb::arg(std::same_as<First, Array> ? "x" : "shape"), "dtype"_a = nb::none(), nb::kw_only(),
       "device"_a = nb::none(), description);
@@ -130,7 +134,7 @@ void bind_creation(nb::module_& module) {
   module.def(
       "asarray",
       [](Data data, MaybeDType dtype, MaybeDevice device, std::optional<bool> copy) {
-        return nb::typed<nb::object, Array>(as_array(data, dtype, device, copy));
+        return as_array(data, dtype, device, copy);
       },
       "obj"_a, "dtype"_a = nb::none(), nb::kw_only(), "device"_a = nb::none(),
       "copy"_a = nb::none(),

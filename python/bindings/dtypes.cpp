@@ -58,6 +58,12 @@ bool is_of_kind(DType dtype, nb::handle kind) {
                    name);
 }
 
+const char* kind_letter(DTypeObject self) {
+  if (is_inexact(self.dtype)) return is_complex(self.dtype) ? "c" : "f";
+  if (is_integer(self.dtype)) return is_signed_integer(self.dtype) ? "i" : "u";
+  return "b";
+}
+
 DType combined_dtype(const nb::args& arguments) {
   std::vector<Array> stand_ins;
   stand_ins.reserve(arguments.size());  // the operands point into it
@@ -83,6 +89,7 @@ void bind_dtype_class(nb::module_& module) {
                           "The type of an array's elements. It equals its name and NumPy's dtype.")
       .def(nb::new_([](DType dtype) { return dtype; }), "dtype"_a)
       .def_prop_ro("name", name, "NumPy's name, such as \"int32\".")
+      .def_prop_ro("kind", kind_letter, "NumPy's letter: b, i, u, f for every real float, or c.")
       .def_prop_ro(
           "itemsize", [](DTypeObject self) { return itemsize(self.dtype); },
           "Bytes in one element.")

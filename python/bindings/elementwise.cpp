@@ -1,5 +1,6 @@
 #include "strida/elementwise.hpp"
 
+#include "core/error.hpp"
 #include "exchange.hpp"
 
 namespace strida::python {
@@ -39,7 +40,13 @@ Array choose_between(Data condition, Data a, Data b) {
   return where(mask, Operand(a.object, neighbor), Operand(b.object, neighbor));
 }
 
-Array clip_between(const Array& x, std::optional<Data> min, std::optional<Data> max) {
+Array clip_between(const Array& x, std::optional<Data> min, std::optional<Data> max,
+                   std::optional<Data> a_min, std::optional<Data> a_max) {
+  if ((min && a_min) || (max && a_max)) {
+    fail<TypeError>("clip: expected each bound once, got one under both of its names");
+  }
+  if (a_min) min = a_min;
+  if (a_max) max = a_max;
   std::optional<Operand> lowest, highest;
   ClipOptions options;
   if (min) options.min.emplace(static_cast<const ArrayLike&>(lowest.emplace(min->object, &x)));
@@ -62,8 +69,11 @@ void bind_elementwise(nb::module_& module) {
 
   module.def("where", choose_between, "condition"_a, "x1"_a, "x2"_a,
              "`x1` where `condition` is nonzero, else `x2`.");
-  module.def("clip", clip_between, "x"_a, "min"_a = nb::none(), "max"_a = nb::none(),
-             "Each element limited to the range from `min` to `max`.");
+  module.def(
+      "clip", clip_between, "x"_a, "min"_a = nb::none(), "max"_a = nb::none(), nb::kw_only(),
+      "a_min"_a = nb::none(), "a_max"_a = nb::none(),
+      "Each element limited to the range from `min` to `max`, or `a_min` to `a_max`.\n\n"
+      "The dtype is that of `x`, unless a bound is of a higher kind, as a float is for integers.");
   module.def("astype", cast_to, "x"_a, "dtype"_a, nb::kw_only(), "copy"_a = true,
              "device"_a = nb::none(),
              "The elements cast to `dtype`.\n\n"

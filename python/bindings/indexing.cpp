@@ -102,10 +102,19 @@ void bind_coordinates(nb::module_& module) {
       "1 at each label's place on a new axis, else 0. A label out of range gives only zeros.");
 }
 
+/// Another library's array is shared, since a write to a copy of it would be lost.
+Array target_of(const char* function, nb::handle object) {
+  if (!nb::hasattr(object, "__dlpack__")) {
+    fail<TypeError>("{}: expected an array to write to, got {}", function, class_name(object));
+  }
+  return to_shared_array(object, {});
+}
+
 void bind_writes(nb::module_& module) {
   module.def(
       "put",
-      [](const Array& x, Data indices, Data values, const nb::str& mode) {
+      [](Data target, Data indices, Data values, const nb::str& mode) {
+        const Array x = target_of("put", target.object);
         const Array positions = indices_into(x, indices.object);
         const Array source = values_for(x, values.object);
         const IndexOptions options{mode_named("put", mode)};
@@ -115,7 +124,8 @@ void bind_writes(nb::module_& module) {
       "Writes `values`, repeated as often as needed, at positions of `x` counted in C order.");
   module.def(
       "put_along_axis",
-      [](const Array& x, Data indices, Data values, int axis) {
+      [](Data target, Data indices, Data values, int axis) {
+        const Array x = target_of("put_along_axis", target.object);
         const Array positions = indices_into(x, indices.object);
         const Array source = values_for(x, values.object);
         without_gil([&] { put_along_axis(x, positions, source, {axis}); });

@@ -63,7 +63,7 @@ nb::dict to_dict(const Pairs& pairs) {
 }
 
 nb::object load_either(const Path& path, std::optional<Device> device,
-                       std::optional<DType> raw_dtype) {
+                       std::optional<DType> raw_dtype, bool /*allow_pickle*/) {
   const LoadOptions options{device, raw_dtype};
   if (!is_npz(path.bytes)) return to_object(load(path.bytes, options));
   return nb::module_::import_("strida._typing")
@@ -126,12 +126,13 @@ void bind_safetensors(nb::module_& module) {
 void bind_io(nb::module_& module) {
   module.def(
       "load", load_either, "file"_a, nb::kw_only(), "device"_a = nb::none(),
-      "raw_dtype"_a = nb::none(),
+      "raw_dtype"_a = nb::none(), "allow_pickle"_a = false,
       nb::sig("def load(file: str | os.PathLike[str], *, device: Device | str | None = None, "
-              "raw_dtype: strida._typing.DTypeLike | None = None) -> typing.Any"),
+              "raw_dtype: strida._typing.DTypeLike | None = None, allow_pickle: bool = False) -> "
+              "typing.Any"),
       "Reads a `.npy` file as an array, or all of a `.npz` archive as a dict of them.\n\n"
       "`raw_dtype` says what the elements are where a header gives only their size, as "
-      "NumPy's does for float8_e4m3fn.");
+      "NumPy's does for float8_e4m3fn. Pickled objects are refused, whatever `allow_pickle` says.");
   module.def(
       "save",
       [](const Path& path, Data data) {

@@ -1,6 +1,7 @@
 #include "strida/manipulation.hpp"
 
 #include "exchange.hpp"
+#include "scalars.hpp"
 
 namespace strida::python {
 namespace {
@@ -15,7 +16,7 @@ void bind_standard_views(nb::module_& module) {
   module.def(
       "reshape",
       [](const Array& x, const Shape& shape, std::optional<bool> copy) {
-        return reshape(x, shape, {copy});
+        return to_mutable_object(reshape(x, shape, {copy}));
       },
       "x"_a, "shape"_a, nb::kw_only(), "copy"_a = nb::none(),
       "The same elements in C order under a new shape, in which one extent may be -1.\n\n"
@@ -26,8 +27,10 @@ void bind_standard_views(nb::module_& module) {
   module.def("moveaxis", moveaxis, "x"_a, "source"_a, "destination"_a,
              "A view with some axes in new places.");
   module.def("expand_dims", expand_dims, "x"_a, "axis"_a = 0, "A view with new axes of extent 1.");
-  module.def("squeeze", squeeze, "x"_a, "axis"_a = nb::none(),
-             "A view without the named axes of extent 1, or without all of them.");
+  module.def(
+      "squeeze",
+      [](const Array& x, const Axes& axis) { return to_mutable_object(squeeze(x, axis)); }, "x"_a,
+      "axis"_a = nb::none(), "A view without the named axes of extent 1, or without all of them.");
   module.def(
       "flip", [](const Array& x, const Axes& axis) { return flip(x, {axis}); }, "x"_a,
       "axis"_a = nb::none(), "A view reversed along the named axes, or along all.");

@@ -2,7 +2,9 @@
 
 #include <string>
 
+#include "array/read_only.hpp"
 #include "exchange.hpp"
+#include "scalars.hpp"
 #include "strida/complex.hpp"
 #include "strida/manipulation.hpp"
 #include "strida/views.hpp"
@@ -54,7 +56,8 @@ void bind_shape_methods(nb::class_<Array>& type) {
   type.def(
           "reshape",
           [](const Array& x, const nb::args& shape, std::optional<bool> copy) {
-            return reshape(x, Convert<Shape>::from(as_one_argument(shape)), {copy});
+            return to_mutable_object(
+                reshape(x, Convert<Shape>::from(as_one_argument(shape)), {copy}));
           },
           "shape"_a, "copy"_a = nb::none(),
           nb::sig("def reshape(self, *shape: int | collections.abc.Sequence[int], "
@@ -105,8 +108,16 @@ Dims strides_in_bytes(const Array& x) {
   return bytes;
 }
 
+/// A buffer has one dtype, so another takes a copy. It is read-only, or writes to it would be lost.
+ArrayObject view_as(const Array& x, std::optional<DType> dtype) {
+  if (!dtype || *dtype == x.dtype()) return to_mutable_object(x);
+  return to_mutable_object(read_only_copy(bitcast(x, *dtype)));
+}
+
 void bind_memory(nb::class_<Array>& type) {
   type.def("tobytes", to_bytes, "The bytes of the elements in C order.")
+      .def("view", view_as, "dtype"_a = nb::none(),
+           "A view of the whole array; or, with another dtype, a read-only `bitcast` of it.")
       .def_prop_ro(
           "itemsize", [](const Array& x) { return itemsize(x.dtype()); }, "Bytes in one element.")
       .def_prop_ro("strides", strides_in_bytes,
@@ -119,7 +130,6 @@ void bind_methods(nb::module_& module) {
   auto type = nb::borrow<nb::class_<Array>>(array_type);
   for (const char* name : functions_as_methods) bind_method(type, name, module.attr(name));
   bind_method(type, "conjugate", module.attr("conj"));
-  bind_method(type, "view", module.attr("bitcast"));
   bind_shape_methods(type);
   bind_writes(type, module.attr("sort"));
   bind_memory(type);

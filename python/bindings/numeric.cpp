@@ -14,8 +14,11 @@ void bind_closeness(nb::module_& module, const char* name,
   module.def(
       name,
       [function](Data a, Data b, double rtol, double atol, bool equal_nan) {
-        const Operand first(a.object, array_in(b.object));
-        const Operand second(b.object, array_in(a.object));
+        const bool are_numbers = plain_number(a.object) && plain_number(b.object);
+        const nb::object left =
+            are_numbers ? to_object(to_array(a.object, {})) : nb::borrow(a.object);
+        const Operand first(left, array_in(b.object));
+        const Operand second(b.object, array_in(left));
         return without_gil([&] { return function(first, second, {rtol, atol, equal_nan}); });
       },
       "a"_a, "b"_a, "rtol"_a = defaults.rtol, "atol"_a = defaults.atol, "equal_nan"_a = false,

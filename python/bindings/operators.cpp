@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "exchange.hpp"
+#include "scalars.hpp"
 #include "strida/elementwise.hpp"
 #include "strida/linalg.hpp"
 #include "subscript.hpp"
@@ -55,6 +56,7 @@ PyObject* update(BinaryFunction function, PyObject* self, PyObject* operand) {
   return guarded([&] {
     if (!is_operand(operand)) return not_implemented();
     const Array& target = self_array(self);
+    if (is_scalar(self)) return to_object(apply(function, self, operand));
     update_in_place(target, function, Operand(operand, &target));
     return nb::borrow(self);
   });
@@ -68,6 +70,18 @@ PyObject* binary(PyObject* a, PyObject* b) {
 template <BinaryFunction function>
 PyObject* in_place(PyObject* self, PyObject* operand) {
   return update(function, self, operand);
+}
+
+bool is_repetition(PyObject* sequence, PyObject* count) {
+  const Array* x = array_in(count);
+  return x != nullptr && x->ndim() == 0 && is_integer(x->dtype()) &&
+         (PyList_Check(sequence) || PyTuple_Check(sequence));
+}
+
+/// `[0] * x.max()` is left to the list, which repeats itself.
+PyObject* product(PyObject* a, PyObject* b) {
+  const bool repeats = is_repetition(a, b) || is_repetition(b, a);
+  return repeats ? not_implemented().release().ptr() : combine(multiply, a, b);
 }
 
 PyObject* power(PyObject* a, PyObject* b, PyObject* modulus) {
@@ -99,8 +113,20 @@ PyObject* compare(PyObject* a, PyObject* b, int relation) {
   return combine(relations[relation], a, b);
 }
 
+bool has_ellipsis(nb::handle key) {
+  if (!PyTuple_Check(key.ptr())) return key.is(Py_Ellipsis);
+  for (const nb::handle index : nb::borrow<nb::tuple>(key)) {
+    if (index.is(Py_Ellipsis)) return true;
+  }
+  return false;
+}
+
 PyObject* get_item(PyObject* self, PyObject* key) {
-  return guarded([&] { return to_object(get_by_key(self_array(self), key)); });
+  return guarded([&]() -> nb::object {
+    Array picked = get_by_key(self_array(self), key);
+    if (has_ellipsis(key)) return to_mutable_object(std::move(picked));
+    return to_object(std::move(picked));
+  });
 }
 
 int set_item(PyObject* self, PyObject* key, PyObject* value) {
@@ -138,7 +164,6 @@ const PyType_Slot* array_slots() {
   static const PyType_Slot slots[] = {
       STRIDA_SLOTS(add, add),
       STRIDA_SLOTS(subtract, subtract),
-      STRIDA_SLOTS(multiply, multiply),
       STRIDA_SLOTS(true_divide, divide),
       STRIDA_SLOTS(floor_divide, floor_divide),
       STRIDA_SLOTS(remainder, remainder),
@@ -148,6 +173,8 @@ const PyType_Slot* array_slots() {
       STRIDA_SLOTS(lshift, bitwise_left_shift),
       STRIDA_SLOTS(rshift, bitwise_right_shift),
       STRIDA_SLOTS(matrix_multiply, matrix_product),
+      slot(Py_nb_multiply, product),
+      slot(Py_nb_inplace_multiply, in_place<multiply>),
       slot(Py_nb_power, power),
       slot(Py_nb_inplace_power, power_in_place),
       slot(Py_nb_divmod, quotient_and_remainder),

@@ -1,6 +1,7 @@
 #include "array/arguments.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "plan/devices.hpp"
 #include "strida/creation.hpp"
@@ -8,6 +9,20 @@
 #include "strida/manipulation.hpp"
 
 namespace strida {
+namespace {
+
+void require_whole_part_fits(std::string_view function, double value, DType dtype) {
+  if (std::isnan(value)) {
+    fail<ValueError>("{}: expected a number that {} can hold, got NaN", function, to_string(dtype));
+  }
+  if (std::trunc(value) < lowest_value(dtype).as<double>() ||
+      value >= highest_value(dtype).as<double>() + 1) {
+    fail<OverflowError>("{}: the float {} is out of range for {}", function, value,
+                        to_string(dtype));
+  }
+}
+
+}  // namespace
 
 int checked_axis(std::string_view function, int64_t axis, int rank) {
   if (axis < -rank || axis >= rank) {
@@ -100,6 +115,9 @@ Bits checked_bits(std::string_view function, Scalar value, DType dtype) {
                                                        : std::to_string(value.as<int64_t>());
     fail<OverflowError>("{}: the integer {} is out of range for {}", function, digits,
                         to_string(dtype));
+  }
+  if (is_floating(value.dtype()) && is_integer(dtype)) {
+    require_whole_part_fits(function, value.as<double>(), dtype);
   }
   if (is_complex(value.dtype()) && !is_complex(dtype)) {
     if (dtype == bool_) return value.as<double>() != 0 || value.imaginary() != 0 ? 1 : 0;

@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "array/handle.hpp"
+#include "array/sharing.hpp"
+#include "strida/elementwise.hpp"
 #include "strida/manipulation.hpp"
 
 namespace strida {
@@ -92,6 +94,10 @@ Array import_tensor(Managed* tensor, const FromDLPackOptions& options) {
   memory.owner = owner;
   const bool is_aligned = reinterpret_cast<uintptr_t>(memory.data) % itemsize(memory.dtype) == 0;
   if (!is_aligned && options.copy != false) return realigned(std::move(memory), {options.stream});
+  if (options.copy != false && has_stray_bools(memory)) {
+    memory.dtype = uint8;
+    return astype(from_shared(std::move(memory)), bool_);
+  }
   const Array shared = from_shared(std::move(memory), {options.stream});
   return options.copy == true ? copy(shared) : shared;
 }

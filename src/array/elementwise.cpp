@@ -231,6 +231,14 @@ Array clip(const Array& x, const ClipOptions& options) {
   };
   const Array raised = binds(options.min, -1) ? maximum(x, *options.min) : astype(x, x.dtype());
   const Array clipped = binds(options.max, 1) ? minimum(raised, *options.max) : raised;
+  // The dtype of `x` cannot hold a bound of a higher kind.
+  const auto outranks = [&](const std::optional<ArrayLike>& bound) {
+    if (!bound || is_inexact(x.dtype())) return false;
+    const Array* array = bound->array();
+    return x.dtype() == bool_ ||
+           is_inexact(array != nullptr ? array->dtype() : bound->scalar().dtype());
+  };
+  if (outranks(options.min) || outranks(options.max)) return clipped;
   return astype(clipped, x.dtype(), {.copy = false});
 }
 

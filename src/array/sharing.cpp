@@ -8,6 +8,7 @@
 #include "plan/evaluate.hpp"
 #include "strida/creation.hpp"
 #include "strida/manipulation.hpp"
+#include "strida/reduction.hpp"
 #include "strida/sharing.hpp"
 
 namespace strida {
@@ -175,11 +176,21 @@ void overwrite(const Array& target, const Array& value) {
   evaluate_in_turn(update);
 }
 
+bool has_stray_bools(SharedMemory memory) {
+  if (memory.dtype != bool_ || memory.device != Device()) return false;
+  memory.dtype = uint8;
+  const Array bytes = from_shared(std::move(memory));
+  return bytes.size() != 0 && max(bytes).item<uint8_t>() > 1;
+}
+
 Array from_shared(SharedMemory memory, const ShareOptions& options) {
   require_addressable("from_shared", memory.device);
   Array result = empty(memory.layout.shape, {memory.dtype, memory.device});  // checks the shape
   if (result.size() == 0) return result;
   require_valid(memory);
+  if (has_stray_bools(memory)) {
+    fail<ValueError>("from_shared: expected bools stored as 0 or 1, got other bytes; copy them");
+  }
   result = view_of_lines(memory);
   Cell& cell = Handle::cell(result);
   cell.loans = 1;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "array/handle.hpp"
+#include "strida/sharing.hpp"
 
 // What `record`, `write` and `computed` do when a cell's memory is shared. No pending node refers
 // to such a cell's node once the call is over, so its contents are free to change.
@@ -37,5 +38,8 @@ void evaluate_in_turn(const NodeRef& node);
 
 /// `write`, into the target's own memory.
 void overwrite(const Array& target, const Array& value);
+
+/// Whether these are bools on the CPU with a byte other than 0 or 1, which kernels would misread.
+bool has_stray_bools(SharedMemory memory);
 
 }  // namespace strida

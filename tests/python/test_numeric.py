@@ -31,7 +31,7 @@ def test_round_integers_exactly(decimals, device):
 
 def test_clip_keeps_the_dtype(device):
     x = put([-5, 0, 9], device, "int8")
-    assert_same(sd.clip(x, put([-1], device, "int32"), 4.0), np.array([-1, 0, 4], "int8"))
+    assert_same(sd.clip(x, put([-1], device, "int32"), 4), np.array([-1, 0, 4], "int8"))
 
 
 def test_closeness(device):

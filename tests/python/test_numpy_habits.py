@@ -1,6 +1,7 @@
 """Code that was written for NumPy gives the same results when only the import changes."""
 
 import inspect
+import math
 import pickle
 
 import numpy as np
@@ -31,6 +32,9 @@ FUNCTIONS = [
     *["np.absolute(x)", "np.power(x, 2)", "np.arctan2(x, 1)", "np.arcsin(x / 9)", "np.mod(x, 2)"],
     *["np.argsort(x, kind='stable')", "np.invert(x > 0)", "divmod(x, 2)[0]", "np.around(x)"],
     *["np.hsplit(x, [1])[1]", "np.hsplit(x[0], 3)[2]", "np.vsplit(x, 2)[1]", "np.asanyarray(x)"],
+    *["np.clip([-3, 0, 3], 0.5, 2.5)", "np.clip(x.astype(int), x, None)", "np.clip(x > 0, 2, 3)"],
+    *["np.clip(x, a_min=0, a_max=3)", "np.sort(x, axis=None)", "np.argsort(x, None)"],
+    *["np.isclose(1, 1 + 1e-9)", "np.isclose(1.0, 2)", "round(x[0, 1], 1)"],
 ]
 WITH_0D_ARRAYS = [
     *["np.full((two, 3), x[0, 0])", "np.arange(one, two * 3, two)", "np.eye(two, k=one)"],
@@ -69,6 +73,29 @@ def test_attributes():
     assert (x.strides, x.itemsize) == (data.strides, data.itemsize)
     assert (sd.shape([[1, 2]]), sd.ndim(3), sd.size(x), sd.size(x, 1)) == ((1, 2), 0, 4, 2)
     assert (complex(x[0, 1]), f"{x[0, 1]:.2f}", -4.75 in x) == (3.5 + 0j, "3.50", True)
+
+
+@pytest.mark.parametrize("function", [round, math.trunc, math.floor, math.ceil])
+def test_rounding_a_scalar_gives_an_int(function):
+    for value in (np.float64(2.5), np.float64(-1.75), 2**62 + 1):
+        got = function(sd.asarray(value))
+        assert type(got) is int and got == function(value)
+
+
+def test_an_integer_scalar_repeats_a_list():
+    def run(xp):
+        count = xp.arange(4).max()
+        return [0] * count, count * (1, 2), ([2] * xp.arange(2)).tolist()
+
+    assert run(sd) == run(np)
+
+
+def test_small_spellings(tmp_path):
+    for name in ("bool", "int8", "uint32", "float16", "complex64"):
+        assert sd.dtype(name).kind == np.dtype(name).kind
+    assert sd.allclose(0.1 + 0.2, 0.3) and not sd.allclose(1, 2)
+    np.save(tmp_path / "data.npy", DATA)
+    assert_same(sd.load(tmp_path / "data.npy", allow_pickle=False), DATA)
 
 
 def test_array_copies():

@@ -160,7 +160,8 @@ class Program:
 
     def update(self, x, a):
         y, b = self.partner(a.shape)
-        x ^= sd.astype(y, x.dtype)
+        whole = x[...]  # a scalar would be replaced, and its twin is an array
+        whole ^= sd.astype(y, x.dtype)
         a ^= b.astype(a.dtype)
 
     def read(self, x, a):
