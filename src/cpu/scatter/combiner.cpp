@@ -1,5 +1,6 @@
 #include "cpu/scatter/combiner.hpp"
 
+#include <cmath>
 #include <limits>
 
 #include "cpu/prefetch.hpp"
@@ -67,7 +68,7 @@ struct Extreme {
 
   static void combine(T& into, T later) {
     const T extreme = is_maximum ? std::max(into, later) : std::min(into, later);  // keeps a NaN
-    into = later != later ? later : extreme;
+    into = std::isnan(later) ? later : extreme;
   }
 };
 

@@ -44,7 +44,10 @@ std::optional<ValueBins> find_value_bins(Runtime& runtime, const Rows& input,
                                          const KeyRange& range) {
   constexpr int64_t cheap_bins = 4096;
   constexpr int64_t size_worth_hashing = 1 << 16;
-  constexpr int64_t elements_per_slot = 4;
+  // A table that overflows has cost time in proportion to its size, and one with more keys than
+  // this would hardly beat sorting.
+  constexpr int64_t elements_per_slot = 16;
+  constexpr int64_t most_slots = 1 << 20;
   // Each row needs a count for every bin.
   const int64_t most_bins = std::min(
       2 * cached_words, runtime.abilities().max_binding_bytes / itemsize(uint32) / input.count);
@@ -55,7 +58,7 @@ std::optional<ValueBins> find_value_bins(Runtime& runtime, const Rows& input,
     if (choose(Strategy::dense, count <= useful_bins)) return ValueBins{input.dtype, range, count};
   }
   if (!choose(Strategy::hash, input.size() >= size_worth_hashing)) return std::nullopt;
-  const int64_t slots = std::clamp(input.length / elements_per_slot, cheap_bins, cached_words);
+  const int64_t slots = std::clamp(input.length / elements_per_slot, cheap_bins, most_slots);
   const std::optional<Distinct> distinct = find_distinct_by_hashing(runtime, input, range, slots);
   if (!distinct || distinct->count > most_bins) return std::nullopt;
   return ValueBins{input.dtype, range, distinct->count, distinct->values,
