@@ -20,8 +20,8 @@ constexpr int64_t max_strided_cached_row = 64;
 
 }  // namespace
 
-Drafts::Drafts(const Survey& survey, const Limits& limits)
-    : survey_(survey), limits_(limits), readers_(survey.size()) {
+Drafts::Drafts(const Survey& survey, const Limits& limits, bool is_hopeful)
+    : survey_(survey), limits_(limits), is_hopeful_(is_hopeful), readers_(survey.size()) {
   may_repeat_passes_ = std::ranges::all_of(survey.entries, [&](const Survey::Entry& entry) {
     return limits.fits_kernel(entry.node->size, itemsize(entry.node->dtype));
   });
@@ -81,7 +81,10 @@ bool Drafts::has_room(int draft, int slot, int more_buffers) const {
   const Draft& region = drafts_[draft];
   std::vector<int> loaded;
   const auto note = [&](int source) {
-    if (source != slot && survey_.node(source).kind != Kind::constant) loaded.push_back(source);
+    const Node& input = survey_.node(source);
+    const bool may_be_fused = source < slot && (input.is_fusible() || input.is_source());
+    if (source != slot && input.kind != Kind::constant && !(is_hopeful_ && may_be_fused))
+      loaded.push_back(source);
   };
   for (const Draft::Value& known : region.values) {
     if (!known.is_computed) {
@@ -272,7 +275,8 @@ bool Drafts::try_inline_join(int slot) {
     const int spare =
         step.slot != no_slot ? 0 : max_boxes - static_cast<int>(step.drafts.size()) - added;
     const auto boxes = count_boxes(survey_, slot, views, region.row_rank, 1 + spare);
-    const auto pieces_read = std::min(views.size(), survey_.node(slot).operands.size());
+    const auto pieces_read =
+        is_hopeful_ ? 1 : std::min(views.size(), survey_.node(slot).operands.size());
     if (!boxes || !has_room(draft, slot, static_cast<int>(pieces_read))) return false;
     added += *boxes - 1;
   }

@@ -30,7 +30,9 @@ class Drafts {
     std::vector<int> drafts = {};
   };
 
-  Drafts(const Survey& survey, const Limits& limits);
+  /// When `is_hopeful`, a node that may yet be fused is not given room as a buffer, so a region may
+  /// end with more than the device can bind.
+  Drafts(const Survey& survey, const Limits& limits, bool is_hopeful);
 
   int step_count() const { return static_cast<int>(steps_.size()); }
   const OpenStep& step(int index) const { return steps_[index]; }
@@ -81,6 +83,7 @@ class Drafts {
 
   const Survey& survey_;
   const Limits& limits_;
+  const bool is_hopeful_;
   /// A larger array may have to be split within its rows, which only a single pass allows.
   bool may_repeat_passes_;
   std::vector<Readers> readers_;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "plan/drafts.hpp"
 
@@ -26,11 +27,11 @@ constexpr int merge_window = 4;        // how many of the newest regions a store
 
 class Planner {
  public:
-  Planner(const Survey& survey, Backend& backend, bool fuse)
+  Planner(const Survey& survey, Backend& backend, bool fuse, bool is_hopeful)
       : survey_(survey),
         backend_(backend),
         fuse_(fuse),
-        drafts_(survey, backend.limits()),
+        drafts_(survey, backend.limits(), is_hopeful),
         nodes_(survey.size()) {}
 
   Plan plan() {
@@ -223,10 +224,27 @@ class Planner {
   Plan plan_;
 };
 
+/// Loads of one node share a buffer.
+int count_buffers(const PlannedRegion& planned) {
+  std::set<int> loaded;
+  for (const Source& source : planned.sources) {
+    if (source.role == Source::Role::load || source.role == Source::Role::gather)
+      loaded.insert(source.slot);
+  }
+  return static_cast<int>(loaded.size() + planned.program->stores.size());
+}
+
 }  // namespace
 
 Plan make_plan(const Survey& survey, Backend& backend, bool fuse) {
-  return Planner(survey, backend, fuse).plan();
+  Plan hopeful = Planner(survey, backend, fuse, true).plan();
+  for (const Step& step : hopeful.steps) {
+    for (const PlannedRegion& planned : step.regions) {
+      if (count_buffers(planned) > backend.limits().region_buffers)
+        return Planner(survey, backend, fuse, false).plan();
+    }
+  }
+  return hopeful;
 }
 
 }  // namespace strida
