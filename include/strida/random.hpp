@@ -11,8 +11,8 @@ namespace strida::random {
 /// Everything that decides a generator's future draws.
 struct State {
   uint64_t key = 0;
-  uint64_t counter =
-      0;  ///< Of the next block of Philox, which gives two elements. It repeats after 2^63.
+  /// Of the next block of Philox, which gives two elements. It repeats after 2^63.
+  uint64_t counter = 0;
 
   friend bool operator==(State, State) = default;
 };
