@@ -96,31 +96,6 @@ class Faults {
   BufferRef buffer_;
 };
 
-/// Boxes with short rows write parts of the same cache lines. They then take turns on slabs of
-/// their first axis, small enough for those lines to stay in the cache until they are whole.
-int64_t count_slabs(const Step& step, const Node& result) {
-  constexpr int64_t short_row_bytes = 512;
-  if (step.regions.size() == 1) return 1;
-  const Shape& first = step.regions.front().region.shape;
-  for (const PlannedRegion& planned : step.regions) {
-    const Shape& shape = planned.region.shape;
-    if (shape.empty() || first.empty() || shape[0] != first[0] || planned.program->passes > 0)
-      return 1;
-    const Access& store = planned.region.accesses[planned.program->stores[0].access];
-    const bool has_long_rows =
-        store.strides.back() == 1 && shape.back() * itemsize(result.dtype) > short_row_bytes;
-    if (has_long_rows) return 1;
-  }
-  const int64_t slab_bytes = result.device.kind() == Device::Kind::cpu ? 3 << 20 : 16 << 20;
-  return std::max<int64_t>(std::min(result.bytes() / slab_bytes, first[0] / 2), 1);
-}
-
-void keep_slab(Region& region, int64_t slab, int64_t slabs) {
-  const int64_t first = region.shape[0] * slab / slabs;
-  region.shape[0] = region.shape[0] * (slab + 1) / slabs - first;
-  for (Access& access : region.accesses) access.offset += first * access.strides[0];
-}
-
 class Runner {
  public:
   Runner(const Plan& plan, const Survey& survey, Backend& backend)
@@ -186,17 +161,13 @@ class Runner {
       const bool takes_over = donated && slot == step.results.back();
       results.push_back(takes_over ? donated : allocate(survey_.node(slot).bytes()));
     }
-    const int64_t slabs = count_slabs(step, survey_.node(step.results.back()));
-    for (int64_t slab = 0; slab < slabs; ++slab) {
-      for (const PlannedRegion& planned : step.regions) {
-        Region& region = bind(planned);
-        for (const Store& store : planned.program->stores) {
-          const auto result = std::ranges::find(step.results, planned.sources[store.access].slot);
-          region.accesses[store.access].buffer = results[result - step.results.begin()].get();
-        }
-        if (slabs > 1) keep_slab(region, slab, slabs);
-        run_whole_if(donated != nullptr, [&] { backend_.run(region); });
+    for (const PlannedRegion& planned : step.regions) {
+      Region& region = bind(planned);
+      for (const Store& store : planned.program->stores) {
+        const auto result = std::ranges::find(step.results, planned.sources[store.access].slot);
+        region.accesses[store.access].buffer = results[result - step.results.begin()].get();
       }
+      run_whole_if(donated != nullptr, [&] { backend_.run(region); });
     }
     // Operands first: completing a consumer may free them.
     for (size_t index = 0; index < results.size(); ++index) {
